@@ -13,7 +13,7 @@ from data import FOLDER, load, path
 from measure import peak_megabytes, print_table, seconds
 from threadpoolctl import threadpool_limits
 
-from sklearn_ecoc._inputs.frames import read_feature
+from sklearn_ecoc._inputs.frames.cells import read_feature
 from sklearn_ecoc.descriptive import AssociationRules, SubgroupDiscovery
 from sklearn_ecoc.descriptive._conditions import propose_families
 from sklearn_ecoc.descriptive._quality import wracc

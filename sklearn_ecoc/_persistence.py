@@ -8,10 +8,11 @@ covers the attributes of all that a model holds, such as its stores and members.
 import math
 import sys
 from importlib import import_module
+from itertools import compress
 from types import ModuleType
 from typing import Any, NamedTuple
 
-FORMAT = 3
+FORMAT = 4
 
 # Each class's module and name in an older format, and today.
 _MOVED_CLASSES = {
@@ -46,6 +47,7 @@ _MOVED_CLASSES = {
     "_classifiers.subclass_duels.SubclassDuels": (
         "_members.subclasses.duels.SubclassDuels"
     ),
+    "_members.classifier.FittedClassifier": "_inputs.wrapped.fitted.FittedClassifier",
     "codes._relevance.Rescaling": "_persistence._RescalingWithoutLimits",
 }
 
@@ -128,7 +130,15 @@ def _convert_format_2(state: dict[str, Any]) -> None:
         duels.reads_clipped = False
 
 
-_CONVERSIONS = (_convert_format_1, _convert_format_2)
+def _convert_format_3(state: dict[str, Any]) -> None:
+    if "_class_order_" in state:  # a fitted MinimumCostClassifier
+        state["class_order_"] = state.pop("_class_order_")
+    if "_reader_" in state:  # a fitted blend
+        report = state["report_"]
+        state["_names_"] = list(compress(report["member"], report["kept"]))[:-1]
+
+
+_CONVERSIONS = (_convert_format_1, _convert_format_2, _convert_format_3)
 
 
 def register_old_names() -> None:

@@ -12,7 +12,9 @@ import sklearn_ecoc
 LAYERS = [
     ["_persistence", "_runtime"],
     ["_inputs", "codes"],
-    ["_tables", "_columns", "decoding", "metrics", "descriptive"],
+    ["_tables"],
+    ["_folds"],
+    ["_columns", "decoding", "metrics", "descriptive"],
     ["_members"],
     ["_classifiers"],
     ["_decisions"],

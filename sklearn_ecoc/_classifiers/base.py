@@ -11,11 +11,11 @@ from sklearn.utils import check_random_state
 from .._columns.columns import Columns
 from .._columns.fit import fit_columns
 from .._columns.problems import BinaryProblems
-from .._inputs.estimators import draw_seeds
-from .._inputs.folds import Split, cross_fit
-from .._inputs.frames import category_order
-from .._inputs.rows import take_rows
+from .._folds.cross_fit import Split, cross_fit
+from .._inputs.frames.cells import category_order
+from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
+from .._inputs.wrapped.estimators import draw_seeds
 from .._runtime.types import FloatArray, IntArray
 from ..codes._code import Code
 from .choose_code import choose_code

@@ -11,23 +11,25 @@ from sklearn import config_context
 from sklearn.utils import InputTags, Tags, check_consistent_length, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
-from .._inputs.class_params import warn_of_undone_weights
-from .._inputs.estimators import draw_seed
-from .._inputs.folds import make_folds
-from .._inputs.frames import category_order, column_names
-from .._inputs.labels import require_two_classes
-from .._inputs.relabelling import per_class
-from .._inputs.rows import as_rows, take_rows
+from .._folds.cross_fit import make_folds
+from .._inputs.classes.labels import require_two_classes
+from .._inputs.classes.relabelling import per_class
+from .._inputs.frames.cells import category_order
+from .._inputs.frames.headers import column_names
+from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
+from .._inputs.wrapped.class_params import warn_of_undone_weights
+from .._inputs.wrapped.estimators import draw_seed
 from .._members.stack import Stack, Verdict, fit_stack, row_chunks
 from .._members.subclasses.duels import as_features
+from .._members.task import Candidate, Task
 from .._runtime.options import check_n_classes, check_n_jobs
 from .._runtime.ranges import log_of
 from .._runtime.types import FloatArray, IntArray
 from .._tables.reader import TableReader
 from ..decoding._softmax import MAX_CLASSES
 from .blend_view import BlendViewMixin
-from .choose_members import Candidate, MemberChoice, check_estimators, is_pair
+from .choose_members import check_estimators, choose_members, is_pair, learn_typicality
 from .scores import ChunkedScoresMixin, ScoreClassifier
 
 
@@ -108,6 +110,8 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
     """
 
     __metadata_request__fit: ClassVar = {"groups": True}
+    _pairwise_ = False
+    _reads_tables = True
 
     def __init__(
         self,
@@ -163,20 +167,12 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             data = data.take(rows)
 
             self._reader_ = TableReader.learn(data.X, data.y)
-            kinds = {feature.kind for feature in self._reader_.features}
-            choice = MemberChoice(
-                data,
-                ordered_y,
-                self._reader_.read(data.X),
-                bool(kinds - {"text", "ignored"}),
-                draw_seed(self.random_state),
-                self.n_jobs,
-                self.verbose,
-            )
-            candidates = choice.candidates(self.estimators)
+            table, seed = self._reader_.read(data.X), draw_seed(self.random_state)
+            task = Task(data, table, ordered_y, seed, self.n_jobs)
+            candidates = choose_members(self.estimators, task, self.verbose)
             stack, verdicts = fit_stack([c.member for c in candidates], data, cv)
             self._members_, self._slopes_ = stack.members, stack.slopes
-            self._typicality_ = choice.typicality(stack.members)
+            self._typicality_ = learn_typicality(task, stack.members)
             self._biases_ = stack.biases + log_of(factors)
             self._keep_outcome(candidates, verdicts, column_names(data.X))
         return self
@@ -226,6 +222,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         self, candidates: list[Candidate], verdicts: list[Verdict], names: list[Any]
     ) -> None:
         accuracies, losses, are_kept = map(list, zip(*verdicts, strict=True))
+        self._names_ = [c.name for c in compress(candidates, are_kept)]
         self._encoders_ = [c.encoder for c in compress(candidates, are_kept)]
         self.report_ = {
             "member": [*(candidate.name for candidate in candidates), "blend"],
@@ -271,15 +268,16 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         return Stack(self._members_, self._slopes_, self._biases_)
 
     def _parts(self) -> BlendParts:
-        *names, _ = compress(self.report_["member"], self.report_["kept"])
-        stack, encoders = self._stack(), self._encoders_
-        return BlendParts(self._reader_, stack, names, encoders, self._typicality_)
+        return BlendParts(
+            self._reader_,
+            self._stack(),
+            self._names_,
+            self._encoders_,
+            self._typicality_,
+        )
 
-    def _check_X(self, X: Any) -> Any:
-        # The reader checks the features, which may come in any order.
-        if not self.__sklearn_is_fitted__():
-            check_is_fitted(self)
-        return as_rows(X, pairwise=False)
+    def _assumes_training_prior(self) -> bool:
+        return self.class_weight is None
 
     def _chunks_of_scores(self, X: Any) -> Iterator[FloatArray]:
         table, stack = self._reader_.read(X), self._stack()

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._inputs.class_tables import (
+from .._inputs.classes.labels import find_labels, listed
+from .._inputs.classes.tables import (
     ClassTable,
     check_unlabelled,
     class_positions,
     read_table,
     two_sided_columns,
 )
-from .._inputs.frames import MISSING
-from .._inputs.labels import find_labels, listed
+from .._inputs.frames.cells import MISSING
 from .._inputs.training_data import TrainingData
 from .._runtime.options import check_non_negative, check_option
 from .._runtime.types import IntArray

@@ -10,11 +10,11 @@ from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.validation import check_is_fitted
 
 from .._columns.columns import Columns
-from .._inputs.class_params import warn_of_undone_weights
-from .._inputs.estimators import check_trainable
-from .._inputs.routing import make_router
-from .._inputs.rows import record_features
+from .._inputs.frames.rows import record_features
 from .._inputs.training_data import TrainingData
+from .._inputs.wrapped.class_params import warn_of_undone_weights
+from .._inputs.wrapped.estimators import check_trainable
+from .._inputs.wrapped.routing import make_router
 from .._runtime.options import check_n_classes, check_n_jobs
 from .._runtime.types import CodeBook, FloatArray
 from ..codes._code import Code

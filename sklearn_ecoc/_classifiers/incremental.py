@@ -11,9 +11,9 @@ from sklearn.utils.metaestimators import available_if
 from .._columns.fingerprints import fingerprints
 from .._columns.fit import refit_columns, update_columns
 from .._columns.problems import BinaryProblems
-from .._inputs.frames import category_order
-from .._inputs.labels import encode_labels, listed
-from .._inputs.rows import check_features, record_features
+from .._inputs.classes.labels import encode_labels, listed
+from .._inputs.frames.cells import category_order
+from .._inputs.frames.rows import check_features, record_features
 from .._inputs.training_data import TrainingData
 from .._runtime.options import check_flag
 from .._runtime.types import IntArray

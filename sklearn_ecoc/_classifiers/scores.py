@@ -15,9 +15,9 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from .._inputs.estimators import tags_of
-from .._inputs.labels import encode_together
-from .._inputs.rows import as_rows, check_features
+from .._inputs.classes.labels import encode_together
+from .._inputs.frames.rows import as_rows, check_features
+from .._inputs.wrapped.estimators import table_reader_in, tags_of
 from .._persistence import Versioned
 from .._runtime.types import FloatArray, IntArray
 
@@ -55,6 +55,10 @@ class ScoreClassifier(
     def _possible_labels(self) -> NDArray[Any]:
         """All that ``predict`` can return: the classes, and then any other answers."""
         return self.classes_
+
+    def _assumes_training_prior(self) -> bool:
+        """Whether ``fit`` calibrates the probabilities to its rows' mix of classes."""
+        return False
 
     def _has_probabilities(self) -> bool:
         """Whether the softmax of the scores is offered as probabilities."""
@@ -159,7 +163,9 @@ class ScoreClassifier(
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         X = as_rows(X, pairwise=self._pairwise_)
-        check_features(self, X)
+        # A reader of tables checks the features itself, and takes them in any order.
+        if table_reader_in(self) is None:
+            check_features(self, X)
         return X
 
     @contextmanager

@@ -15,11 +15,11 @@ from sklearn.utils.metadata_routing import (
 )
 
 from .._columns.problems import BinaryProblems
-from .._inputs.class_params import class_params_for, params_that_weigh_classes
-from .._inputs.class_scores import in_order_of_scores
-from .._inputs.estimators import check_trainable, labels_for, seeded_copy
-from .._inputs.routing import find_weight_param
 from .._inputs.training_data import TrainingData
+from .._inputs.wrapped.class_params import class_params_for, params_that_weigh_classes
+from .._inputs.wrapped.class_scores import in_order_of_scores
+from .._inputs.wrapped.estimators import check_trainable, labels_for, seeded_copy
+from .._inputs.wrapped.routing import find_weight_param
 from .._runtime.options import LIKELY_CAUSE
 from .._runtime.ranges import log_of
 from .._runtime.types import FloatArray, IntArray

@@ -12,9 +12,9 @@ from sklearn.utils import InputTags, Tags, check_scalar
 from sklearn.utils.validation import check_is_fitted
 
 from .._columns.columns import Columns
-from .._inputs.estimators import draw_seed, tags_of
-from .._inputs.rows import take_rows
+from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
+from .._inputs.wrapped.estimators import draw_seed, tags_of
 from .._members.stack import Stack, fit_stack, row_chunks
 from .._members.subclasses.duels import SubclassDuels, as_features
 from .._members.subclasses.member import SubclassMember

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._inputs.rows import take_rows
+from .._inputs.frames.rows import take_rows
 from .._persistence import Versioned
 from .._runtime.chunks import chunks, sample_of
 from .._runtime.sklearn_private import num_samples

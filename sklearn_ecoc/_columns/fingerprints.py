@@ -7,9 +7,9 @@ import joblib
 import numpy as np
 from numpy.typing import NDArray
 
-from .._inputs.estimators import unfitted_copy
-from .._inputs.frames import column_types, is_frame
-from .._inputs.hashes import digests, row_digests
+from .._folds.hashes import digests, row_digests
+from .._inputs.frames.headers import column_types, is_frame
+from .._inputs.wrapped.estimators import unfitted_copy
 from .problems import BinaryProblems
 
 

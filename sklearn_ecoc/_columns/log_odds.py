@@ -4,8 +4,8 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from .._inputs.class_scores import probabilities_of
-from .._inputs.rows import protected
+from .._inputs.frames.rows import protected
+from .._inputs.wrapped.class_scores import probabilities_of
 from .._runtime.ranges import bounded
 from .._runtime.types import FloatArray
 

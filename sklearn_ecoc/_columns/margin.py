@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.base import RegressorMixin
 from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClassifierCV
 
-from .._inputs.estimators import final_step
-from .._inputs.rows import protected, take_rows
+from .._inputs.frames.rows import protected, take_rows
+from .._inputs.wrapped.estimators import final_step
 from .._runtime.sklearn_private import tuned_pos_label
 from .._runtime.types import FloatArray
 from .log_odds import Form, log_ratio, made_finite, read_log_odds

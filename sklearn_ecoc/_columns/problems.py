@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from sklearn import config_context
 
-from .._inputs.class_params import ClassParams
-from .._inputs.estimators import params_named, tags_of, unfitted_copy
-from .._inputs.labels import listed
-from .._inputs.relabelling import Relabelling
+from .._inputs.classes.labels import listed
+from .._inputs.classes.relabelling import Relabelling
 from .._inputs.training_data import TrainingData
+from .._inputs.wrapped.class_params import ClassParams
+from .._inputs.wrapped.estimators import params_named, tags_of, unfitted_copy
 from .._runtime.types import IntArray
 from ..codes._code import Code
 

@@ -10,11 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.frozen import FrozenEstimator
 
-from .._inputs.default_folds import group_numbers, original_rows
-from .._inputs.labels import encode_labels, find_labels, kind_of, with_extra_labels
-from .._inputs.rows import as_rows, protected, take_rows
+from .._folds.default import group_numbers, original_rows
+from .._inputs.classes.labels import (
+    encode_labels,
+    find_labels,
+    kind_of,
+    with_extra_labels,
+)
+from .._inputs.frames.rows import as_rows, protected, take_rows
 from .._inputs.training_data import TrainingData
-from .._members.classifier import FittedClassifier, fit_and_score
+from .._inputs.wrapped.fitted import FittedClassifier
 from .._runtime.options import check_n_jobs, check_share
 from .._runtime.types import BoolArray, FloatArray, IntArray
 from .abstention import (
@@ -27,6 +32,7 @@ from .abstention import (
     sureness_of,
 )
 from .base import DecisionRule
+from .held_out import fit_and_score
 
 _AUTO_TEXT = "abstain"
 

@@ -11,12 +11,13 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
 
-from .._classifiers.blended import BlendedClassifier
-from .._inputs.folds import make_folds
-from .._inputs.rows import take_rows
+from .._classifiers.scores import ScoreClassifier
+from .._folds.cross_fit import make_folds
+from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
-from .._members.classifier import FittedClassifier, fit_classifier
+from .._inputs.wrapped.fitted import FittedClassifier, fit_classifier
 from .._runtime.chunks import rows_by_group, sample_of
 from .._runtime.ranges import log_of
 from .._runtime.types import FloatArray, IntArray
@@ -36,7 +37,7 @@ def measure_prior(
 
     If the training rows flatter the fit, ``estimator`` is fitted on folds, if given.
     """
-    if isinstance(estimator, BlendedClassifier) and estimator.class_weight is None:
+    if _calibrates_itself(estimator):
         # It has just calibrated itself to these rows, on folds of its own.
         return data.class_totals() / data.class_totals().sum()
     rows = _sample(data, data.rows_to_fit())
@@ -54,6 +55,17 @@ def measure_prior(
                 stacklevel=3,
             )
     return softmax(log_of(data.class_totals()) - offsets)
+
+
+def _calibrates_itself(estimator: Any) -> bool:
+    while isinstance(estimator, Pipeline):
+        # A sampler changes the mix of classes that the last step sees.
+        if any(hasattr(step, "fit_resample") for _, step in estimator.steps):
+            return False
+        estimator = estimator.steps[-1][1]
+    return (
+        isinstance(estimator, ScoreClassifier) and estimator._assumes_training_prior()
+    )
 
 
 def _sample(data: TrainingData, rows: IntArray) -> IntArray:

@@ -7,15 +7,14 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.validation import check_is_fitted
 
-from .._classifiers.blended import BlendedClassifier
 from .._classifiers.loss_decoded import LossDecodedClassifier
 from .._classifiers.scores import ScoreClassifier
-from .._inputs.estimators import check_trainable, layers, may_have, tags_of
-from .._inputs.labels import require_two_classes
-from .._inputs.routing import make_router
-from .._inputs.rows import as_rows, record_features
+from .._inputs.classes.labels import require_two_classes
+from .._inputs.frames.rows import record_features
 from .._inputs.training_data import TrainingData
-from .._members.classifier import FittedClassifier
+from .._inputs.wrapped.estimators import check_trainable, may_have, tags_of
+from .._inputs.wrapped.fitted import FittedClassifier
+from .._inputs.wrapped.routing import make_router
 from .._runtime.options import check_n_classes
 
 # A fit holds a score for every row and class.
@@ -68,12 +67,6 @@ class DecisionRule(ScoreClassifier):
             fitted
         )
         record_features(self, data.X, iter([self.estimator_]))
-
-    def _check_X(self, X: Any) -> Any:
-        inner = getattr(self, "estimator_", None)
-        if any(isinstance(layer, BlendedClassifier) for layer in layers(inner)):
-            return as_rows(X, pairwise=False)  # it takes the features in any order
-        return super()._check_X(X)
 
     def _classifier(self) -> FittedClassifier:
         return FittedClassifier(

@@ -7,11 +7,11 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
-from .._inputs.costs import costs_at, read_costs
-from .._inputs.frames import category_order
-from .._inputs.labels import find_labels, label_keys, listed, with_extra_labels
-from .._inputs.priors import read_prior
-from .._members.classifier import fit_classifier
+from .._inputs.classes.costs import costs_at, read_costs
+from .._inputs.classes.labels import find_labels, label_keys, listed, with_extra_labels
+from .._inputs.classes.priors import read_prior
+from .._inputs.frames.cells import category_order
+from .._inputs.wrapped.fitted import fit_classifier
 from .._runtime.ranges import log_of
 from .._runtime.types import FloatArray
 from ..metrics import CostScorer
@@ -55,6 +55,8 @@ class MinimumCostClassifier(DecisionRule):
         The labels.
     actions_ : ndarray of shape (n_actions,)
         What can be predicted: the classes, and then the other columns of the costs.
+    class_order_ : list or None
+        The levels of y, if it states their order.
     estimator_ : classifier
         The fitted estimator.
     n_features_in_ : int
@@ -83,8 +85,7 @@ class MinimumCostClassifier(DecisionRule):
     (array([[4.1, 0.9, 5.1]]), array([1]))
     """
 
-    #: The levels of y, if it states their order.
-    _class_order_: list[Any] | None
+    class_order_: list[Any] | None
     #: The actions beyond the classes at ``fit``. A function shows them only given an X.
     _extra_actions_: tuple[Any, ...]
 
@@ -125,7 +126,7 @@ class MinimumCostClassifier(DecisionRule):
             if not hasattr(self._wrapped(), "final_estimator"):
                 _require_probabilities(self._wrapped())
             data = self._check_data(X, y, sample_weight, params)
-            self.classes_, self._class_order_ = data.classes, category_order(y)
+            self.classes_, self.class_order_ = data.classes, category_order(y)
             # Bad costs fail before the fit.
             extra = self._costs_and_actions(X)[1][len(data.classes) :]
             self._extra_actions_ = tuple(label_keys(extra))
@@ -251,7 +252,7 @@ class MinimumCostClassifier(DecisionRule):
         if self.cost_matrix is None:
             return None, self.classes_
         given, n_samples = costs_at(self.cost_matrix, X)
-        costs, actions = read_costs(given, self.classes_, self._class_order_, n_samples)
+        costs, actions = read_costs(given, self.classes_, self.class_order_, n_samples)
         return costs, self._with_classes(actions[len(self.classes_) :])
 
     def _with_classes(self, extra: list[Any]) -> NDArray[Any]:
@@ -265,7 +266,7 @@ class MinimumCostClassifier(DecisionRule):
                 self.estimator_prior,
                 self.classes_,
                 "estimator_prior",
-                self._class_order_,
+                self.class_order_,
             )
         if (is_unknown := self._has_weight_ & (prior == 0)).any():
             raise ValueError(
@@ -281,7 +282,7 @@ class MinimumCostClassifier(DecisionRule):
                 self._assumed_prior()
             return 0.0
         wanted = read_prior(
-            self.class_prior, self.classes_, "class_prior", self._class_order_
+            self.class_prior, self.classes_, "class_prior", self.class_order_
         )
         if not wanted[self._has_weight_].any():
             raise ValueError("class_prior is 0 for every class that has weight.")

@@ -8,10 +8,10 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import check_scoring
 
-from .._inputs.costs import read_costs
-from .._inputs.estimators import labels_for
-from .._inputs.labels import listed
+from .._inputs.classes.costs import read_costs
+from .._inputs.classes.labels import listed
 from .._inputs.training_data import TrainingData
+from .._inputs.wrapped.estimators import labels_for
 from .._runtime.types import FloatArray, IntArray
 from .class_weights import grid_offsets, sweep_offsets
 from .swept_metrics import Hits, NegatedCost, SummedF1, SweptMetric

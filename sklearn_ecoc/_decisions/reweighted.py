@@ -5,12 +5,12 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from .._inputs.frames import category_order
+from .._inputs.frames.cells import category_order
 from .._inputs.training_data import TrainingData
-from .._members.classifier import fit_and_score
 from .._runtime.options import check_n_jobs
 from .._runtime.types import FloatArray, IntArray
 from .base import DecisionRule
+from .held_out import fit_and_score
 from .objective import Search, choose_search
 
 # Under a metric such as balanced accuracy, the search would give up many rows of other

@@ -1,1 +1,1 @@
-"""What a user hands to ``fit``: the estimator, X, y, fit parameters and ``cv``."""
+"""What a user hands to ``fit``: X, y, the weights, the estimator and its parameters."""

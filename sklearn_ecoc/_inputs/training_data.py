@@ -10,13 +10,13 @@ from scipy import sparse
 
 from .._runtime.sklearn_private import num_samples
 from .._runtime.types import FloatArray, IntArray
-from .estimators import tags_of
-from .labels import class_numbers, encode_labels, require_two_classes
-from .relabelling import Relabelling
-from .routing import Routed, route
-from .rows import as_rows, protected, take_rows
-from .validation_sets import recode_validation_sets, validation_keys
+from .classes.labels import class_numbers, encode_labels, require_two_classes
+from .classes.relabelling import Relabelling
+from .frames.rows import as_rows, protected, take_rows
 from .weights import as_counts, check_weights
+from .wrapped.estimators import tags_of
+from .wrapped.routing import Routed, route
+from .wrapped.validation_sets import recode_validation_sets, validation_keys
 
 
 @dataclass

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from .._inputs.folds import Split
+from .._folds.cross_fit import Split
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import rows_by_group, sample_of
 from .._runtime.parallel import run_jobs

@@ -8,16 +8,22 @@ import numpy as np
 from scipy.special import expit, log_softmax, softmax
 from sklearn.ensemble import HistGradientBoostingClassifier
 
-from .._inputs.folds import Split
-from .._inputs.rows import take_rows
+from .._folds.cross_fit import Split
+from .._inputs.classes.labels import find_labels
+from .._inputs.frames.cells import category_order
+from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import sample_of
 from .._runtime.sklearn_private import boosting_progress
 from .._runtime.types import FloatArray, IntArray
-from .base import FLOOR, FittedMember, Member
+from .._tables.encoders import CodeEncoder
+from .base import FLOOR, FittedMember
+from .task import Candidate, NamedMember, Task
 from .trees import Trees
 
 _MOST_ROUNDS, _MOST_TREES = 200, 2000
+# It grows a tree for each class in every round, and reads every feature for it.
+_MOST_CLASSES, _MOST_CELLS = 50, 10_000
 # A fold stops after so many rounds without gain, on so many of its held-out rows.
 _PATIENCE, _N_ROWS_WATCHED = 5, 10_000
 
@@ -53,12 +59,33 @@ class FittedBoosting(FittedMember):
 
 
 @dataclass
-class BoostingMember(Member):
+class BoostingMember(NamedMember):
+    name = "boosting"
+
     n_categories: int = 0
     """X starts with the codes of so many."""
     ranks: IntArray | None = None
     """Each class's place in their order, if they have one."""
     _n_rounds: list[list[int]] = field(default_factory=list)
+
+    @classmethod
+    def obstacle(cls, task: Task) -> str | None:
+        k, d = task.n_classes, task.table.numbers.shape[1] + task.table.codes.shape[1]
+        if k > _MOST_CLASSES or k * d > _MOST_CELLS:
+            return f"{k:,} classes with {d:,} features would take too long"
+        return None
+
+    @classmethod
+    def candidate(cls, task: Task) -> Candidate:
+        encoder, order = CodeEncoder(), category_order(task.ordered_y)
+        member = cls(
+            task.encoded(encoder),
+            task.seed,
+            task.n_jobs,
+            n_categories=task.table.codes.shape[1],
+            ranks=find_labels(task.data.classes, order) if order else None,
+        )
+        return Candidate(cls.name, member, encoder)
 
     @property
     def usual_slopes(self) -> list[float]:

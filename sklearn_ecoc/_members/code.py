@@ -9,7 +9,7 @@ import numpy as np
 from .._columns.columns import Columns
 from .._columns.fit import fit_columns
 from .._columns.problems import BinaryProblems
-from .._inputs.folds import Split
+from .._folds.cross_fit import Split
 from .._runtime.types import FloatArray, IntArray
 from ..codes._code import Code
 from ..decoding._scale import typical_size

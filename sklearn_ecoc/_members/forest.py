@@ -7,15 +7,20 @@ import numpy as np
 from sklearn import config_context
 from sklearn.tree import ExtraTreeClassifier
 
-from .._inputs.folds import Split
+from .._folds.cross_fit import Split
 from .._runtime.types import FloatArray, IntArray
-from .base import FittedMember, Member, probability_summaries
+from .base import FittedMember, probability_summaries
+from .task import Candidate, NamedMember, Task
 from .trees import Trees
 
 # A fold's trees serve only to weigh the forest, so fewer will do.
 _N_TREES, _N_TREES_OF_A_FOLD = 100, 30
 # One tree's vote: a class that gets none is not ruled out.
 _FLOOR = 1 / _N_TREES
+# A tree counts every class at every split that it tries.
+_MOST_CLASSES = 200
+# Beyond so many rows, it costs more in time and room than it gains.
+_MOST_ROWS = 50_000
 
 
 @dataclass
@@ -35,7 +40,20 @@ class FittedForest(FittedMember):
         return self.classes
 
 
-class ForestMember(Member):
+class ForestMember(NamedMember):
+    name = "forest"
+
+    @classmethod
+    def obstacle(cls, task: Task) -> str | None:
+        k = task.n_classes
+        return f"{k:,} classes would take too long" if k > _MOST_CLASSES else None
+
+    @classmethod
+    def candidate(cls, task: Task) -> Candidate:
+        data = task.encoded(task.dense_encoder)
+        member = cls(data, task.seed, task.n_jobs, most_rows=_MOST_ROWS)
+        return Candidate(cls.name, member, task.dense_encoder)
+
     @property
     def usual_slopes(self) -> list[float]:
         return [0.8, 0.4]

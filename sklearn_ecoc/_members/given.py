@@ -1,20 +1,23 @@
 """Any classifier that the user gives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from .._inputs.folds import Split
-from .._inputs.labels import class_numbers
-from .._inputs.rows import protected, take_rows
+from .._folds.cross_fit import Split
+from .._inputs.classes.labels import class_numbers
+from .._inputs.frames.rows import protected, take_rows
+from .._inputs.wrapped.estimators import seeded_copy
+from .._inputs.wrapped.fitted import FittedClassifier, fit_classifier
+from .._inputs.wrapped.routing import route_by_name
 from .._runtime.chunks import sample_of
 from .._runtime.ranges import soft_limit
 from .._runtime.types import FloatArray, IntArray
 from ..decoding._scale import typical_size
 from .base import FittedMember, Member, probability_summaries
-from .classifier import FittedClassifier, fit_classifier
+from .task import Candidate, Task
 
 
 @dataclass
@@ -53,6 +56,20 @@ class GivenMember(Member):
     estimator: Any = field(kw_only=True)
     ordered_y: Any = field(kw_only=True)
     """The labels as they were given if they have an order, and otherwise None."""
+
+    @classmethod
+    def candidate(cls, task: Task, name: str, estimator: Any) -> Candidate:
+        data = task.data
+        params = route_by_name(
+            estimator, "fit", data.sample_weight, data.params.splitter, has_folds=True
+        )
+        member = cls(
+            replace(data, params=params),
+            n_jobs=task.n_jobs,
+            estimator=seeded_copy(estimator, np.random.RandomState(task.seed)),
+            ordered_y=task.ordered_y,
+        )
+        return Candidate(name, member, None)
 
     @property
     def usual_slopes(self) -> list[float]:

@@ -1,16 +1,18 @@
 """A linear SVM for each class against the rest."""
 
 import warnings
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from .._inputs.folds import Split
+from .._folds.cross_fit import Split
 from .._runtime.types import FloatArray, IntArray
-from .base import FittedMember, Member
+from .._tables.encoders import N_INDICATORS, SparseEncoder
+from .base import FittedMember
+from .task import Candidate, NamedMember, Task
 
 
 @dataclass
@@ -30,7 +32,25 @@ class FittedLinear(FittedMember):
         return self.classes
 
 
-class LinearMember(Member):
+class LinearMember(NamedMember):
+    name = "linear"
+    views = ("dense numbers", "levels", "texts", "sparse numbers")
+
+    @classmethod
+    def obstacle(cls, task: Task) -> str | None:
+        # The others cannot see a category's less common levels one by one.
+        has_many_levels = (task.table.codes > N_INDICATORS).any()
+        if has_many_levels or task.table.views & {"texts", "sparse numbers"}:
+            return None
+        return "there is no text, sparse X or large category"
+
+    @classmethod
+    def candidate(cls, task: Task) -> Candidate:
+        encoder = SparseEncoder.learn(task.table, task.n_classes)
+        # Reading texts takes too long to do it again in each fold.
+        data = replace(task.data, X=encoder(task.table))
+        return Candidate(cls.name, cls(data, task.seed, task.n_jobs), encoder)
+
     @property
     def usual_slopes(self) -> list[float]:
         return [2.0, 2.0]

@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._inputs.folds import Split, cross_fit
-from .._inputs.rows import take_rows
+from .._folds.cross_fit import Split, cross_fit
+from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import chunks
 from .._runtime.ranges import log_of

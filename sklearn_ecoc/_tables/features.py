@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from .._inputs.frames import (
+from .._inputs.frames.cells import (
     MISSING,
     Feature,
     as_builtin,

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 from scipy.stats import chi2_contingency
 
-from .._inputs.frames import MISSING, Feature, format_value
+from .._inputs.frames.cells import MISSING, Feature, format_value
 from .._runtime.types import IntArray
 from .spellings import GAPS, as_text, parse_number
 

@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .._inputs.frames import as_cells, feature_cells, is_frame, is_missing
+from .._inputs.frames.cells import as_cells, feature_cells, is_missing
+from .._inputs.frames.headers import is_frame
 from .._runtime.types import BoolArray, IntArray
 
 

@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
-from .._inputs.frames import as_cells, check_table, column_names, is_frame, is_missing
-from .._inputs.labels import listed
+from .._inputs.classes.labels import listed
+from .._inputs.frames.cells import as_cells, check_table, is_missing
+from .._inputs.frames.headers import column_names, is_frame
 from .._runtime.types import FloatArray, IntArray
 from .features import FeatureReader, Kind, learn_feature
 from .spellings import as_text
@@ -33,6 +34,17 @@ class Table:
 
     def __len__(self) -> int:
         return len(self.numbers)
+
+    @property
+    def views(self) -> set[str]:
+        """What it holds. The often repeated values of texts do not count as levels."""
+        counts = {
+            "dense numbers": self.numbers.shape[1],
+            "levels": self.codes.shape[1] - self.texts.shape[1],
+            "texts": self.texts.shape[1],
+            "sparse numbers": self.sparse_numbers.shape[1],
+        }
+        return {view for view, count in counts.items() if count}
 
     def __getitem__(self, rows: Any) -> "Table":
         return Table(*(part[rows] for part in vars(self).values()))

@@ -7,7 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
-from .._inputs.frames import format_value, parse_duration
+from .._inputs.frames.cells import format_value, parse_duration
 
 #: What people type for a gap among numbers or dates.
 GAPS = frozenset({"", "-", "?", "#n/a", "n/a", "na", "nan", "nat", "none", "null"})

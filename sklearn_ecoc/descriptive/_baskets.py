@@ -10,20 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .._inputs.frames import (
+from .._inputs.frames.cells import (
     MISSING,
     Feature,
     as_builtin,
     as_cells,
-    check_frame,
-    column_names,
     encode_objects,
     format_value,
     is_categorical,
-    is_frame,
     is_missing,
     read_feature,
 )
+from .._inputs.frames.headers import check_frame, column_names, is_frame
 from .._runtime.types import IntArray
 
 

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._inputs.frames import MISSING, Feature, as_builtin
+from .._inputs.frames.cells import MISSING, Feature, as_builtin
 from .._runtime.types import BoolArray, IntArray
 from ._records import Condition
 from ._targets import Target

@@ -6,7 +6,7 @@ Saved models refer to these classes by module and name, and to fields by positio
 from collections.abc import Hashable
 from typing import Any, NamedTuple
 
-from .._inputs.frames import format_value
+from .._inputs.frames.cells import format_value
 
 
 class Condition(NamedTuple):

@@ -9,13 +9,8 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from .._inputs.frames import (
-    Feature,
-    check_table,
-    column_names,
-    is_frame,
-    read_feature,
-)
+from .._inputs.frames.cells import Feature, check_table, read_feature
+from .._inputs.frames.headers import column_names, is_frame
 from .._persistence import Versioned
 from .._runtime.options import check_count, check_option, check_share
 from .._runtime.types import BoolArray

@@ -10,19 +10,19 @@ from typing import Any
 import numpy as np
 from sklearn.utils import column_or_1d
 
-from .._inputs.frames import (
-    MISSING,
-    Feature,
-    as_cells,
-    is_categorical,
-    read_feature,
-)
-from .._inputs.labels import (
+from .._inputs.classes.labels import (
     encode_labels,
     find_labels,
     kind_of,
     listed,
     require_two_classes,
+)
+from .._inputs.frames.cells import (
+    MISSING,
+    Feature,
+    as_cells,
+    is_categorical,
+    read_feature,
 )
 from .._runtime.chunks import chunks
 from .._runtime.options import check_n_classes

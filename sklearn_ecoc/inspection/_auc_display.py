@@ -5,7 +5,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._inputs.class_scores import class_scores
+from .._inputs.wrapped.class_scores import class_scores
 from ..metrics._auc import auc_of_class_pairs
 from ..metrics._scored_samples import check_scored_samples
 from ._model import find_classifier

@@ -13,15 +13,20 @@ from sklearn.utils import (
     column_or_1d,
 )
 
-from .._inputs.estimators import check_trainable, labels_for, seeded_copy, tags_of
-from .._inputs.frames import MISSING
-from .._inputs.labels import (
+from .._inputs.classes.labels import (
     encode_labels,
     encode_together,
     find_labels,
     require_two_classes,
 )
-from .._inputs.rows import as_rows, protected, take_rows
+from .._inputs.frames.cells import MISSING
+from .._inputs.frames.rows import as_rows, protected, take_rows
+from .._inputs.wrapped.estimators import (
+    check_trainable,
+    labels_for,
+    seeded_copy,
+    tags_of,
+)
 from .._runtime.parallel import run_jobs
 from .._runtime.types import FloatArray
 

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from .._classifiers.loss_decoded import LossDecodedClassifier
 from .._classifiers.output_code import OutputCodeClassifier
-from .._inputs.frames import as_cells
-from .._inputs.labels import class_numbers
+from .._inputs.classes.labels import class_numbers
+from .._inputs.frames.cells import as_cells
 from .._runtime.types import FloatArray, IntArray
 from ..decoding._losses import MARGIN_LIMIT, Loss, soft_limit
 from ._model import find_classifier

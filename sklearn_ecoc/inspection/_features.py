@@ -16,7 +16,7 @@ from .._classifiers.subclass import SubclassCodeClassifier
 from .._columns.columns import Columns
 from .._decisions.base import DecisionRule
 from .._decisions.minimum_cost import MinimumCostClassifier
-from .._inputs.labels import label_keys
+from .._inputs.classes.labels import label_keys
 from .._runtime.types import FloatArray, IntArray
 from ._explain import find_rivals
 from ._mixtures import find_mixtures

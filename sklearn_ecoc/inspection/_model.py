@@ -10,8 +10,8 @@ from sklearn.utils.validation import check_is_fitted
 from .._classifiers.blended import BlendedClassifier
 from .._classifiers.columns import ColumnClassifier
 from .._decisions.base import DecisionRule
-from .._inputs.estimators import final_step, final_step_and_input, unwrap
-from .._inputs.labels import class_numbers
+from .._inputs.classes.labels import class_numbers
+from .._inputs.wrapped.estimators import final_step, final_step_and_input, unwrap
 from .._runtime.sklearn_private import num_samples
 from .._runtime.types import IntArray
 

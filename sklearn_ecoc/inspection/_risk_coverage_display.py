@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from .._decisions.abstaining import AbstainingClassifier
 from .._decisions.abstention import sureness_of
-from .._members.classifier import FittedClassifier
+from .._inputs.wrapped.fitted import FittedClassifier
 from ._model import find_classifier, true_classes
 from ._plotting import BLUE, ORANGE, new_axes
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 
-from .._inputs.labels import encode_labels
+from .._inputs.classes.labels import encode_labels
 from .._runtime.options import check_option
 from .._runtime.types import BoolArray, FloatArray
 from ._scored_samples import ScoredSamples, check_scored_samples

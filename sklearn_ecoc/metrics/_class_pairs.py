@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._inputs.frames import MISSING
-from .._inputs.labels import encode_together, find_labels, listed
+from .._inputs.classes.labels import encode_together, find_labels, listed
+from .._inputs.frames.cells import MISSING
 from .._inputs.weights import check_weights
 from .._runtime.options import check_n_classes
 from .._runtime.types import FloatArray

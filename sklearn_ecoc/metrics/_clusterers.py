@@ -8,9 +8,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.utils import check_array, check_symmetric
 from sklearn.utils.metadata_routing import get_routing_for_object
 
-from .._inputs.estimators import final_step_and_input, layers, tags_of
-from .._inputs.routing import find_weight_param
-from .._inputs.rows import protected
+from .._inputs.frames.rows import protected
+from .._inputs.wrapped.estimators import final_step_and_input, layers, tags_of
+from .._inputs.wrapped.routing import find_weight_param
 
 
 def assign_clusters(model: Any, X: Any, sample_weight: Any) -> tuple[Any, Any]:

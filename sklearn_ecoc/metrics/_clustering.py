@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
-from .._inputs.frames import as_cells
-from .._inputs.labels import encode_labels, find_labels
+from .._inputs.classes.labels import encode_labels, find_labels
+from .._inputs.frames.cells import as_cells
 from .._runtime.types import BoolArray, IntArray
 
 # Leaves room for single precision, and for memberships rounded for storage.

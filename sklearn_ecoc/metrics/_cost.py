@@ -5,16 +5,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._inputs.class_tables import class_positions, read_table
-from .._inputs.costs import read_costs
-from .._inputs.frames import MISSING, category_order
-from .._inputs.labels import (
+from .._inputs.classes.costs import read_costs
+from .._inputs.classes.labels import (
     encode_labels,
     encode_together,
     find_labels,
     label_keys,
     listed,
 )
+from .._inputs.classes.tables import class_positions, read_table
+from .._inputs.frames.cells import MISSING, category_order
 from .._inputs.weights import check_weights
 from ._validation import check_same_length
 

@@ -13,8 +13,9 @@ from numpy.typing import ArrayLike, NDArray
 from sklearn.exceptions import UndefinedMetricWarning
 from sklearn.utils import check_array
 
-from .._inputs.frames import as_key, column_names, format_value, parse_duration
-from .._inputs.labels import encode_labels, label_keys, listed
+from .._inputs.classes.labels import encode_labels, label_keys, listed
+from .._inputs.frames.cells import as_key, format_value, parse_duration
+from .._inputs.frames.headers import column_names
 from .._runtime.options import check_n_classes
 from .._runtime.types import FloatArray, IntArray
 from ._validation import (

@@ -7,11 +7,11 @@ from numpy.typing import ArrayLike
 from sklearn import get_config
 from sklearn.utils.metadata_routing import UNCHANGED, MetadataRequest
 
-from .._inputs.class_scores import class_scores
-from .._inputs.costs import costs_at
-from .._inputs.estimators import final_step
-from .._inputs.frames import category_order
-from .._inputs.rows import protected
+from .._inputs.classes.costs import costs_at
+from .._inputs.frames.cells import category_order
+from .._inputs.frames.rows import protected
+from .._inputs.wrapped.class_scores import class_scores
+from .._inputs.wrapped.estimators import final_step
 from .._persistence import Versioned
 from .._runtime.options import check_non_negative, check_option
 from ._auc import check_scalar_average, multiclass_auc_score
@@ -322,7 +322,7 @@ class CostScorer(_Scorer):
         y_pred = estimator.predict(protected(X))
         labels = getattr(estimator, "classes_", None)
         # A rule remembers the order of the y that it was fitted on.
-        remembered = getattr(final_step(estimator), "_class_order_", None)
+        remembered = getattr(final_step(estimator), "class_order_", None)
         order = category_order(y_true) or remembered
         given, n_samples = costs_at(self.cost_matrix, X)
         by_row = n_samples is not None

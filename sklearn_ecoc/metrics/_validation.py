@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from .._inputs.labels import encode_labels, label_keys, listed
+from .._inputs.classes.labels import encode_labels, label_keys, listed
 from .._inputs.weights import check_weights
 from .._runtime.types import FloatArray
 

@@ -18,8 +18,8 @@ from sklearn.svm import SVC, NuSVC
 
 from .._columns.stores.base import flat
 from .._columns.stores.linear import LINEAR_MODELS
-from .._inputs.estimators import unwrap
-from .._members.classifier import FittedClassifier
+from .._inputs.wrapped.estimators import unwrap
+from .._inputs.wrapped.fitted import FittedClassifier
 from ._graph import DOUBLE, Graph, Tensor, refusal
 from ._known_good import all_parts, check_known_good, check_transforms
 from ._tree_estimators import (

@@ -10,8 +10,8 @@ from sklearn.base import is_classifier
 from sklearn.compose import ColumnTransformer
 from sklearn.utils.validation import check_is_fitted
 
-from .._inputs.estimators import is_ours, layers, unwrap
-from .._inputs.rows import protected
+from .._inputs.frames.rows import protected
+from .._inputs.wrapped.estimators import is_ours, layers, unwrap
 from ._estimators import text_options
 from ._graph import DOUBLE, FLOAT, RefusalError
 from ._known_good import check_known_good

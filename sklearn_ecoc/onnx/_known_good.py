@@ -12,7 +12,7 @@ import numpy as np
 from sklearn.feature_selection import SelectorMixin
 
 from .._columns.stores.linear import LINEAR_MODELS
-from .._inputs.estimators import is_ours
+from .._inputs.wrapped.estimators import is_ours
 from ._graph import refusal
 
 # Settings that only steer the fit, whose result the converters read.

@@ -14,7 +14,7 @@ from .._classifiers.subclass import SubclassCodeClassifier
 from .._decisions.abstaining import AbstainingClassifier
 from .._decisions.minimum_cost import MinimumCostClassifier
 from .._decisions.reweighted import ReweightedArgmax
-from .._members.classifier import _LOG_BOUND
+from .._inputs.wrapped.fitted import _LOG_BOUND
 from ..codes._code import Code
 from ..decoding._losses import _EXPONENT_LIMIT, get_loss
 from ..decoding._summaries import _FLOOR, _LARGEST_MARGIN, _STEEPNESS

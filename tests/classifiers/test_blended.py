@@ -345,7 +345,7 @@ def test_verbose(capsys):
     assert capsys.readouterr() == ("", "")
     blend(verbose=1).fit(TEXTS, TOPICS)
     shown = capsys.readouterr().err
-    assert "'forest' is not tried: there is no dense number" in shown
+    assert "'forest' is not tried: there are no dense numbers" in shown
     assert "linear: held-out accuracy 100.0%" in shown
 
 

@@ -7,7 +7,7 @@ from sklearn.ensemble import BaggingClassifier, StackingClassifier, VotingClassi
 from sklearn.linear_model import LogisticRegression
 
 from sklearn_ecoc import BlendedClassifier, LossDecodedClassifier, MinimumCostClassifier
-from sklearn_ecoc._inputs.costs import read_costs
+from sklearn_ecoc._inputs.classes.costs import read_costs
 
 CLASSES = np.array(["cat", "dog"])
 FRAME = pd.DataFrame(

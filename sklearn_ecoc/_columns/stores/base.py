@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
-from ..._inputs.rows import take_rows
+from ..._inputs.frames.rows import take_rows
 from ..._runtime.types import FloatArray, IntArray
 from ..log_odds import BOUND, Form, made_finite
 

@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._inputs.rows import take_rows
+from ..._inputs.frames.rows import take_rows
 from ..._runtime.chunks import sample_of
 from ..._runtime.sklearn_private import num_samples
 from ..._runtime.types import FloatArray, IntArray

@@ -22,7 +22,7 @@ KERNELS = ("linear", "poly", "rbf", "sigmoid")
 
 # Distances from dot products lose about gamma * |x|^2 * 1e-16 in the exponent.
 _MAX_EXPONENT = 1e6
-_LOG2_E = float(np.log2(np.e))
+_LOG2_E = float(1 / np.log(2))
 
 
 class KernelStore(ColumnStore):

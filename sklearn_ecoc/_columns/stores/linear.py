@@ -11,7 +11,7 @@ from sklearn import linear_model
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.svm import LinearSVC, LinearSVR
 
-from ..._inputs.rows import protected
+from ..._inputs.frames.rows import protected
 from ..._runtime.chunks import chunks
 from ..._runtime.types import FloatArray, IntArray
 from ..margin import off_threshold

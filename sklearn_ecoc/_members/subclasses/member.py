@@ -12,24 +12,29 @@ from ..._columns.fit import fit_columns
 from ..._columns.problems import BinaryProblems
 from ..._columns.stores.coarse_linear import CoarseLinearStore
 from ..._columns.stores.linear import LinearStore
-from ..._inputs.estimators import draw_seeds
-from ..._inputs.folds import Split
-from ..._inputs.routing import route_by_name
+from ..._folds.cross_fit import Split
 from ..._inputs.training_data import TrainingData
+from ..._inputs.wrapped.estimators import draw_seeds
+from ..._inputs.wrapped.routing import route_by_name
 from ..._runtime.chunks import rows_by_group
 from ..._runtime.types import FloatArray, IntArray
 from ...codes._code import Code, duel_entries
 from ...decoding._scale import typical_size
-from ..base import Member
+from ..task import Candidate, NamedMember, Task
 from .duels import SubclassDuels, as_features
 from .rescaling import Rescaling, group_means, is_wide, learn_rescaling, rounded
 from .splitting import rival_pairs, split_classes
 from .typicality import N_EXEMPLARS, Points, pick_exemplars
 
+# In a blend, more rows cost more in time and room than they gain.
+_MOST_ROWS = 100_000
+
 
 @dataclass
-class SubclassMember(Member):
+class SubclassMember(NamedMember):
     """The fields are the parameters of ``SubclassCodeClassifier``."""
+
+    name = "subclasses"
 
     estimator: Any = None
     n_subclasses: Sequence[int] = (1, 4, 16)
@@ -37,6 +42,12 @@ class SubclassMember(Member):
     n_rivals: int = 8
     shortlist: int = 12
     n_exemplars: int = N_EXEMPLARS
+
+    @classmethod
+    def candidate(cls, task: Task) -> Candidate:
+        data = task.encoded(task.dense_encoder)
+        member = cls(data, task.seed, task.n_jobs, most_rows=_MOST_ROWS)
+        return Candidate(cls.name, member, task.dense_encoder)
 
     @property
     def usual_slopes(self) -> list[float]:

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.ensemble import BaggingClassifier, StackingClassifier, VotingClassifier
 
-from .._runtime.types import FloatArray, IntArray
-from .class_tables import two_sided_columns
+from ..._runtime.types import FloatArray, IntArray
+from ..classes.labels import label_keys, listed
+from ..classes.relabelling import Relabelling, per_class
+from ..classes.tables import two_sided_columns
 from .estimators import is_ours
-from .labels import label_keys, listed
 from .nested_params import replaced_params
-from .relabelling import Relabelling, per_class
 
 # These number the classes from 0 before their own estimators see them.
 _RENUMBERING = (BaggingClassifier, StackingClassifier, VotingClassifier)

@@ -10,9 +10,16 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import column_or_1d
 
-from .._runtime.options import LIKELY_CAUSE
-from .._runtime.types import IntArray
-from .frames import MISSING, as_cells, as_key, as_numbers, encode_array, encode_objects
+from ..._runtime.options import LIKELY_CAUSE
+from ..._runtime.types import IntArray
+from ..frames.cells import (
+    MISSING,
+    as_cells,
+    as_key,
+    as_numbers,
+    encode_array,
+    encode_objects,
+)
 
 # A NumPy string array gives every row the room of the longest label.
 _LONGEST_FIXED_WIDTH = 32

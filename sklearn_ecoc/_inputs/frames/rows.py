@@ -8,9 +8,9 @@ from scipy import sparse
 from sklearn.utils import check_array, indexable
 from sklearn.utils.validation import validate_data
 
-from .._runtime.sklearn_private import safe_indexing
-from .._runtime.types import IntArray
-from .frames import batch_as_table, is_arrow
+from ..._runtime.sklearn_private import safe_indexing
+from ..._runtime.types import IntArray
+from .headers import batch_as_table, is_arrow
 
 
 def as_rows(X: Any, *, pairwise: bool) -> Any:

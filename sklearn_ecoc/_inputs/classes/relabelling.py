@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._runtime.types import IntArray
+from ..._runtime.types import IntArray
 from .labels import label_keys, listed, renumbering_hint
 
 

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from .._runtime.sklearn_private import num_samples
-from .._runtime.types import IntArray
-from .labels import class_numbers, listed
-from .relabelling import Relabelling, per_class
-from .rows import as_rows, take_rows
+from ..._runtime.sklearn_private import num_samples
+from ..._runtime.types import IntArray
+from ..classes.labels import class_numbers, listed
+from ..classes.relabelling import Relabelling, per_class
+from ..frames.rows import as_rows, take_rows
 
 # The parameter with the labels, and those that go with it, in scikit-learn, XGBoost
 # and LightGBM. Behind a pipeline, all have the step's prefix.

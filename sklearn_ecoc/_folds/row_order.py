@@ -8,9 +8,10 @@ from typing import Any
 import numpy as np
 from scipy.stats import rankdata
 
+from .._inputs.frames.cells import MISSING, as_cells, read_feature
+from .._inputs.frames.headers import column_names, is_frame
+from .._inputs.frames.rows import take_rows
 from .._runtime.types import BoolArray, FloatArray, IntArray
-from .frames import MISSING, as_cells, column_names, is_frame, read_feature
-from .rows import take_rows
 
 # The order is judged from the first rows, up to this many cells.
 _N_CELLS = 2**20

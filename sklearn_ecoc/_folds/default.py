@@ -10,12 +10,12 @@ import numpy as np
 from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 from sklearn.utils import check_consistent_length
 
+from .._inputs.frames.cells import MISSING, as_cells, encode_objects
+from .._inputs.training_data import TrainingData
 from .._runtime.chunks import rows_by_group
 from .._runtime.types import IntArray
-from .frames import MISSING, as_cells, encode_objects
 from .hashes import row_digests
 from .row_order import are_merely_sorted
-from .training_data import TrainingData
 
 # Few subjects have more rows in a run than this.
 _SHORTEST_RUN = 200

@@ -15,7 +15,7 @@ from sklearn.utils.metadata_routing import (
     process_routing,
 )
 
-from .._runtime.types import FloatArray
+from ..._runtime.types import FloatArray
 from .estimators import is_ours, layers
 
 

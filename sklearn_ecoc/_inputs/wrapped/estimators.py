@@ -11,8 +11,8 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, check_random_state, get_tags
 
-from .._runtime.types import IntArray
-from .rows import protected
+from ..._runtime.types import IntArray
+from ..frames.rows import protected
 
 _INNER_ESTIMATORS = ("best_estimator_", "final_estimator_", "estimator_", "estimator")
 
@@ -99,6 +99,16 @@ def final_step_and_input(model: Any, X: Any) -> tuple[Any, Any]:
     for transformer in transformers:
         X = transformer.transform(X)
     return final, X
+
+
+def table_reader_in(estimator: Any) -> Any:
+    """The layer, or a pipeline's first step, that reads raw tables; or else None."""
+    for layer in layers(estimator):
+        while isinstance(layer, Pipeline):
+            layer = layer.steps[0][1]
+        if hasattr(type(layer), "_reads_tables"):
+            return layer
+    return None
 
 
 def outer_layers(estimator: Any) -> Iterator[Any]:

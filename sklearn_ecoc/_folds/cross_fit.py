@@ -9,10 +9,10 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 from sklearn.model_selection import check_cv
 
+from .._inputs.training_data import TrainingData
 from .._runtime.chunks import sample_of
 from .._runtime.types import FloatArray, IntArray
-from .default_folds import deal_folds
-from .training_data import TrainingData
+from .default import deal_folds
 
 Fit = TypeVar("Fit")
 

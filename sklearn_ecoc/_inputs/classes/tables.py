@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._runtime.types import IntArray
-from .frames import MISSING, column_names, row_names
+from ..._runtime.types import IntArray
+from ..frames.cells import MISSING
+from ..frames.headers import column_names, row_names
 from .labels import find_labels, label_keys, listed, renumbering_hint
 
 

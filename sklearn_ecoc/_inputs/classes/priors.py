@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from .._runtime.types import FloatArray
-from .class_tables import check_unlabelled, class_positions
+from ..._runtime.types import FloatArray
+from .tables import check_unlabelled, class_positions
 
 
 def read_prior(

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from .._runtime.chunks import sample_of
-from .._runtime.types import FloatArray, IntArray
+from ..._runtime.chunks import sample_of
+from ..._runtime.types import FloatArray, IntArray
+from ..classes.labels import class_numbers
+from ..frames.rows import as_rows, protected, take_rows
 from .estimators import outer_layers
-from .labels import class_numbers
-from .rows import as_rows, protected, take_rows
 
 
 def class_scores(classifier: Any, X: Any, *, verify: bool = True) -> FloatArray:

@@ -5,13 +5,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .._runtime.options import check_option
-from .._runtime.sklearn_private import num_samples
-from .._runtime.types import FloatArray
-from .class_tables import ClassTable, check_unlabelled, class_positions, read_table
-from .frames import MISSING, is_frame
+from ..._runtime.options import check_option
+from ..._runtime.sklearn_private import num_samples
+from ..._runtime.types import FloatArray
+from ..frames.cells import MISSING
+from ..frames.headers import is_frame
+from ..frames.rows import protected
 from .labels import find_labels, kind_of, label_keys, listed
-from .rows import protected
+from .tables import ClassTable, check_unlabelled, class_positions, read_table
 
 _POWERS = {"absolute": 1, "squared": 2}
 

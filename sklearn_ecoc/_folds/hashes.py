@@ -11,7 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .frames import as_cells, column_names, is_frame
+from .._inputs.frames.cells import as_cells
+from .._inputs.frames.headers import column_names, is_frame
 
 _SIZE = 16
 

@@ -1,0 +1,1 @@
+"""Labels, and the tables that are labelled by class, such as costs and priors."""
