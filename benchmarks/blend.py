@@ -12,6 +12,7 @@ import pandas as pd
 from boosters import judge_catboost, judge_lightgbm, lightgbm, with_categories
 from data import FOLDER, RAW_TABLES, SETS, raw_split, standard_split, text_split
 from measure import (
+    compare,
     fit_and_judge,
     in_fresh_process,
     print_table,
@@ -29,27 +30,6 @@ from sklearn_ecoc.inspection import explain_features
 
 def blend():
     return BlendedClassifier(random_state=0)
-
-
-def compare(title, figures):
-    """Print each set's figures by model, and the blend's lead where both have any."""
-    table = pd.DataFrame({name: pd.DataFrame(f).unstack() for name, f in figures}).T
-    print_table(title, table, digits=3)
-    leads = {}
-    for peer in table.columns.unique(0).drop("blend"):
-        theirs = table[peer].dropna()
-        ours = table["blend"].loc[theirs.index]
-        ratios = ours.sum() / theirs.sum()
-        leads[peer] = {
-            "sets": len(theirs),
-            "points ahead": (ours - theirs)["accuracy"].mean(),
-            "log loss ratio": ratios["log loss"],
-            "time ratio": ratios["seconds"],
-        }
-        for figure, wins in (("accuracy", theirs > ours), ("log loss", theirs < ours)):
-            print(f"{peer} wins in {figure} on: {list(theirs.index[wins[figure]])}")
-    print_table("The blend against each", pd.DataFrame(leads).T, digits=3)
-    print_table("Means", table.mean().unstack(), digits=3)
 
 
 def _beside_lightgbm(name, max_rows):

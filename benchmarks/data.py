@@ -36,6 +36,11 @@ RAW_TABLES = [
     *("eucalyptus", "hpc_data", "hypothyroid", "leaf_flavia", "loan_grade", "splice"),
     *("steel_plates", "student_dropout", "waveform"),
 ]
+BUSINESS_TABLES = [
+    *("airbnb_room_type", "austin_shelter", "bird_strike_phase", "clothing_rating"),
+    *("diabetes_readmission", "employee_department", "spotify_genre"),
+    *("videogame_genre", "water_pumps", "wine_variety"),
+]
 BUNDLED_SETS = ["iris", "wine", "digits"]
 SETS = TWELVE_SETS if FOLDER else BUNDLED_SETS
 
@@ -78,14 +83,14 @@ def banking77(**params):
 
 def load_raw(name):
     """Features and labels, as ``read_csv`` gives them."""
-    file = (
-        f"{name}.csv.gz"
-        if name in (*TWELVE_SETS, *OTHER_SETS)
-        else f"raw/{name}.csv.gz"
-    )
+    folder = "business/" if name in BUSINESS_TABLES else "raw/"
+    folder = "" if name in (*TWELVE_SETS, *OTHER_SETS) else folder
     # Some levels are spelled like a missing value.
-    table = pd.read_csv(path(file), keep_default_na=False, na_values=[""])
-    return table.drop(columns="class"), table["class"]
+    table = pd.read_csv(
+        path(f"{folder}{name}.csv.gz"), keep_default_na=False, na_values=[""]
+    )
+    y = table.pop("class")
+    return table, y.astype(str) if name in BUSINESS_TABLES else y
 
 
 def raw_split(name, *, max_rows=3000, seed=0):

@@ -1,24 +1,29 @@
-"""The blend beside scikit-learn's models, on a synthetic mixed table with gaps."""
+"""Two ways to classify a made-up table with amounts, dates, text and gaps."""
 
 import time
+from datetime import date, timedelta
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.compose import make_column_transformer
-from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
-from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LogisticRegression
+from sklearn.dummy import DummyClassifier
 from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
 from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
+from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
-from sklearn_ecoc import BlendedClassifier
+from sklearn_ecoc import (
+    BlendedClassifier,
+    CoverageCountProbaClassifier,
+    LossDecodedClassifier,
+    OutputCodeClassifier,
+    ReweightedArgmax,
+    TableEncoder,
+)
 
 FEATURES = ["purpose", "home", "region", "income", "amount", "age", "missed"]
-CATEGORIES = [0, 1, 2]
 OUTCOMES = np.array(["default", "early", "late", "on time"])
+REMARKS = ["lost their job", "expects a bonus", "travels a lot", "has a steady job"]
 
 
 def make_loans(n_rows, seed=0):
@@ -45,52 +50,61 @@ def make_loans(n_rows, seed=0):
     return X, y
 
 
-def peers():
-    """Each gets the preparation that it needs, and otherwise its defaults."""
+def as_typed(X, y, seed=0):
+    """The loans as a clerk might keep them, with a date and a note that often fits."""
+    rng, rows = np.random.default_rng(seed), []
+    for number, (cells, outcome) in enumerate(zip(X, y, strict=True)):
+        row = {"No": number, **dict(zip(FEATURES, cells, strict=True))}
+        amount = float(row["amount"])
+        row["amount"] = "unknown" if np.isnan(amount) else f"${amount:,.2f}"
+        opened = date(2022, 1, 1) + timedelta(int(rng.integers(900)))
+        row["opened"] = f"{opened:%d %b %Y}"
+        remark = rng.choice(REMARKS, p=0.15 + 0.4 * (outcome == OUTCOMES))
+        row["note"] = f"Called {rng.integers(1, 99)} days ago; the client {remark}."
+        rows.append(row)
+    return rows
 
-    def encoded(*steps):
-        encoder = OneHotEncoder(handle_unknown="ignore", sparse_output=False)
-        return make_pipeline(
-            make_column_transformer((encoder, CATEGORIES), remainder="passthrough"),
-            *steps,
-        )
 
-    return {
-        "gradient boosting": HistGradientBoostingClassifier(
-            categorical_features=CATEGORIES, random_state=0
-        ),
-        "random forest": encoded(RandomForestClassifier(random_state=0)),
-        "logistic regression": encoded(
-            SimpleImputer(add_indicator=True), StandardScaler(), LogisticRegression()
-        ),
-    }
+def show(models, X, X_test, y, y_test):
+    for name, model in models.items():
+        start = time.process_time()
+        model.fit(X, y)
+        seconds, loss = time.process_time() - start, ""
+        if hasattr(model, "predict_proba"):
+            loss = f"{log_loss(y_test, model.predict_proba(X_test)):.3f}"
+        print(f"  {name:30}{model.score(X_test, y_test):8.1%}{loss:>10}{seconds:8.2f}")
 
 
 def main():
     X, y = make_loans(6000)
-    X, X_test, y, y_test = train_test_split(
-        X, y, test_size=0.5, stratify=y, random_state=0
-    )
-    print("A synthetic table of loans: categories, skewed numbers and 5% gaps.")
-    print(f"{len(y):,} rows to train and {len(y_test):,} to test; default settings.")
+    rows = as_typed(X, y)
+    split = train_test_split(rows, y, test_size=0.5, stratify=y, random_state=0)
+    print("A made-up table of loans, half to train and half to test. Its first row:")
+    for name, cell in rows[0].items():
+        print(f"  {name:10}{cell}")
 
+    print(f"\n{'On the test rows':32}accuracy  log loss  fit, s")
+    show({"The commonest class": DummyClassifier()}, *split)
+    print("TableEncoder, and LinearSVC in")
+    svm = LinearSVC(random_state=0)
+    wrappers = [
+        OutputCodeClassifier(svm),
+        LossDecodedClassifier(svm),
+        CoverageCountProbaClassifier(svm),
+        ReweightedArgmax(svm, scoring="accuracy"),
+    ]
+    show({type(w).__name__: make_pipeline(TableEncoder(), w) for w in wrappers}, *split)
+    print("With nothing to choose")
     blend = BlendedClassifier(random_state=0)
-    print(f"\n{'On the test rows':24}accuracy  log loss  fit, s")
-    for name, model in {"BlendedClassifier": blend, **peers()}.items():
-        start = time.process_time()
-        model.fit(X, y)
-        seconds = time.process_time() - start
-        accuracy = model.score(X_test, y_test)
-        loss = log_loss(y_test, model.predict_proba(X_test))
-        print(f"  {name:22}{accuracy:8.1%}{loss:10.3f}{seconds:8.2f}")
+    show({"BlendedClassifier": blend}, *split)
 
-    print(f"\n{'report_, out of fold':24}accuracy  log loss    kept")
+    print(f"\n{'Its report_, out of fold':32}accuracy  log loss    kept")
     for name, accuracy, loss, is_kept in zip(*blend.report_.values(), strict=True):
-        print(f"  {name:22}{accuracy:8.1%}{loss:10.3f}{'yes' if is_kept else 'no':>8}")
+        print(f"  {name:30}{accuracy:8.1%}{loss:10.3f}{'yes' if is_kept else 'no':>8}")
 
-    print("\nfeature_kinds_, which the blend found by itself")
-    for position, kind in blend.feature_kinds_.items():
-        print(f"  {FEATURES[position]:22}{kind}")
+    print("\nfeature_kinds_, which both ways found by themselves")
+    for name, kind in blend.feature_kinds_.items():
+        print(f"  {name:10}{kind}")
     print("\nA made-up table proves little. docs/performance.rst has public ones.")
 
 

@@ -39,12 +39,18 @@ def seconds_in_turns(calls, *, rounds=5, budget=0.3):
 def fit_and_judge(model, X, X_test, y, y_test):
     """Test accuracy in %, log loss, and the CPU seconds to fit and to predict."""
     start = time.process_time()
-    probabilities = model.fit(X, y).predict_proba(X_test)
+    model.fit(X, y)
+    if has_probabilities := hasattr(model, "predict_proba"):
+        probabilities = model.predict_proba(X_test)
+        predicted = model.classes_[probabilities.argmax(axis=1)]
+    else:
+        predicted = model.predict(X_test)
     spent = time.process_time() - start
     return {
-        "accuracy": 100
-        * np.mean(model.classes_[probabilities.argmax(axis=1)] == y_test),
-        "log loss": log_loss(y_test, probabilities, labels=model.classes_),
+        "accuracy": 100 * np.mean(predicted == y_test),
+        "log loss": log_loss(y_test, probabilities, labels=model.classes_)
+        if has_probabilities
+        else np.nan,
         "seconds": spent,
     }
 
@@ -67,6 +73,28 @@ def print_table(title, rows, *, digits=2):
         na_rep="",
     )
     print(f"\n{title}\n{table}", flush=True)
+
+
+def compare(title, figures):
+    """Print each set's figures by model, and the blend's lead where both have any."""
+    table = pd.DataFrame({name: pd.DataFrame(f).unstack() for name, f in figures}).T
+    print_table(title, table, digits=3)
+    leads = {}
+    for peer in table.columns.unique(0).drop("blend"):
+        theirs = table[peer].dropna()
+        ours = table["blend"].loc[theirs.index]
+        ratios = ours.sum() / theirs.sum()
+        leads[peer] = {
+            "sets": len(theirs),
+            "points ahead": (ours - theirs)["accuracy"].mean(),
+            "log loss ratio": ratios["log loss"],
+            "time ratio": ratios["seconds"],
+        }
+        for figure, wins in (("accuracy", theirs > ours), ("log loss", theirs < ours)):
+            print(f"{peer} wins in {figure} on: {list(theirs.index[wins[figure]])}")
+    print_table("The blend against each", pd.DataFrame(leads).T, digits=3)
+    print_table("Means", table.mean().unstack(), digits=3)
+    print_table("Medians", table.median().unstack(), digits=3)
 
 
 def in_fresh_process(function, *arguments):

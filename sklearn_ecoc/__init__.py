@@ -12,6 +12,7 @@ from ._classifiers.subclass import SubclassCodeClassifier
 from ._decisions.abstaining import AbstainingClassifier
 from ._decisions.minimum_cost import MinimumCostClassifier
 from ._decisions.reweighted import ReweightedArgmax
+from ._tables.table_encoder import TableEncoder
 
 __version__ = "0.3.0"
 
@@ -27,6 +28,7 @@ __all__ = [
     "ReweightedArgmax",
     "StackedCodeClassifier",
     "SubclassCodeClassifier",
+    "TableEncoder",
     "codes",
     "decoding",
     "descriptive",

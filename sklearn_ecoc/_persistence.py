@@ -6,13 +6,20 @@ covers the attributes of all that a model holds, such as its stores and members.
 """
 
 import math
+import re
 import sys
+from ast import literal_eval
 from importlib import import_module
 from itertools import compress
-from types import ModuleType
+from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
+import numpy as np
+
 FORMAT = 4
+
+# Format 3 knew a level of bytes by how Python prints it.
+_PRINTED_BYTES = re.compile(r"b'(?:[ -&(-\[\]-~]|\\x[0-9a-f]{2})*'")
 
 # Each class's module and name in an older format, and today.
 _MOVED_CLASSES = {
@@ -48,6 +55,7 @@ _MOVED_CLASSES = {
         "_members.subclasses.duels.SubclassDuels"
     ),
     "_members.classifier.FittedClassifier": "_inputs.wrapped.fitted.FittedClassifier",
+    "_tables.features.FeatureReader": "_persistence._FeatureOfAnyKind",
     "codes._relevance.Rescaling": "_persistence._RescalingWithoutLimits",
 }
 
@@ -55,6 +63,10 @@ _MOVED_CLASSES = {
 class _RescalingWithoutLimits(NamedTuple):
     offsets: Any
     factors: Any
+
+
+class _FeatureOfAnyKind(SimpleNamespace):
+    pass
 
 
 class FormatMark:
@@ -136,6 +148,47 @@ def _convert_format_3(state: dict[str, Any]) -> None:
     if "_reader_" in state:  # a fitted blend
         report = state["report_"]
         state["_names_"] = list(compress(report["member"], report["kept"]))[:-1]
+        _convert_reader(state["_reader_"])
+        for encoder in state["_encoders_"]:
+            if hasattr(encoder, "vectorizers"):
+                encoder.knots = np.empty((0, 0))
+
+
+def _convert_reader(reader: Any) -> None:
+    """Format 3 had one class for all kinds of feature."""
+    if hasattr(reader, "typical"):  # a copy of the blend shares it
+        return
+    converted = list(map(_convert_feature, reader.features))
+    reader.features = [feature for feature, _ in converted]
+    typical = {at: converted[at][1] for at in reader.order}
+    reader.typical = _find("_tables.table.Table").of(typical, 1)
+
+
+def _convert_feature(old: _FeatureOfAnyKind) -> tuple[Any, Any]:
+    """Its reader, and its typical views. It goes on refusing stray values."""
+    path, fields = "ignored.Uninformative", {}
+    views: dict[str, Any] = {}
+    typical = np.array([old.typical])
+    if old.kind == "number":
+        path = "number.Duration" if old.is_duration else "number.Number"
+        views = {"numbers": [typical]}
+    elif old.kind == "date":
+        choice = None if old.day_first is None else int(not old.day_first)
+        order = _find("_tables.spellings.conventions.Convention")(choice)
+        path, fields = "date.Date", {"order": order, "first_year": 1969}
+        views = {"numbers": _find("_tables.kinds.date.parts_of_dates")(typical)}
+    elif old.levels is not None:
+        path, fields = f"{old.kind}.{old.kind.title()}", {"levels": old.levels}
+        codes = [typical] if old.levels.by_meaning else []
+        views = {"codes": codes, "texts": [[""]] if old.kind == "text" else []}
+        for known in (old.levels.by_meaning, old.levels.by_spelling):
+            for level in filter(_PRINTED_BYTES.fullmatch, list(known)):
+                text = literal_eval(level).decode(errors="backslashreplace")
+                known.setdefault(text, known[level])
+    feature = _find(f"_tables.kinds.{path}")(
+        name=old.name, typical_cell=old.typical_cell, **fields
+    )
+    return feature, _find("_tables.table.Views")(**views)
 
 
 _CONVERSIONS = (_convert_format_1, _convert_format_2, _convert_format_3)

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from hypothesis import HealthCheck, settings
-from sklearn.base import BaseEstimator
+from sklearn.base import ClassifierMixin
 from sklearn.datasets import load_iris, make_blobs
 from sklearn.linear_model import LogisticRegression
 from sklearn.preprocessing import scale
@@ -48,7 +48,7 @@ def data_dir():
 CLASSIFIERS = [
     found
     for found in map(vars(sklearn_ecoc).get, sklearn_ecoc.__all__)
-    if isinstance(found, type) and issubclass(found, BaseEstimator)
+    if isinstance(found, type) and issubclass(found, ClassifierMixin)
 ]
 # These take only some estimators or some X, or may answer with what is not a class.
 PARTICULAR = {

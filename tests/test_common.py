@@ -1,4 +1,4 @@
-"""scikit-learn's own checks, for every classifier that the package exports."""
+"""scikit-learn's own checks, for every estimator that the package exports."""
 
 import inspect
 from functools import partial
@@ -18,6 +18,7 @@ from sklearn_ecoc import (
     LossDecodedClassifier,
     MinimumCostClassifier,
     SubclassCodeClassifier,
+    TableEncoder,
 )
 
 # Any other classifier is checked around ridge.
@@ -26,6 +27,7 @@ INSTANCES = {
     BlendedClassifier: BlendedClassifier(cv=2),
     MinimumCostClassifier: MinimumCostClassifier(LogisticRegression()),
     SubclassCodeClassifier: SubclassCodeClassifier(n_subclasses=(1, 4), cv=2),
+    TableEncoder: TableEncoder(),
 }
 # The checks whose outcome depends on how the wrapped estimator is fitted and read.
 OF_THE_ESTIMATOR = {
@@ -78,6 +80,7 @@ def models():
             DecisionTreeClassifier(random_state=0),
         ):
             yield around(cls, other), names
+    yield TableEncoder(sparse_output=True), None
     never_abstains = AbstainingClassifier(LogisticRegression(), max_error=1)
     yield never_abstains, OF_THE_ESTIMATOR | OF_THE_COLUMNS
 
@@ -96,7 +99,7 @@ def expected_failures(model):
         reason = "As in KMeans, a weight is not quite a repeated row."
     elif isinstance(model, BlendedClassifier):
         reason = "As in a forest, a weight is not quite a repeated row."
-    elif isinstance(model.estimator, SVC) and not isinstance(
+    elif isinstance(getattr(model, "estimator", None), SVC) and not isinstance(
         model, CoverageCountProbaClassifier
     ):
         reason = "SVC itself treats a weight otherwise than a repeated row."

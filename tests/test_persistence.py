@@ -105,7 +105,7 @@ def test_costs_survive_saving(iris):
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_what_a_release_would_save_now_opens_again(few_trees):
     write = runpy.run_path(SAVED / "write.py")
-    items = [*write["classifiers"](), *write["blends"]()]
+    items = [*write["classifiers"](), *write["blends"](), *write["encoders"]()]
     exported = inspect.getmembers(sklearn_ecoc, inspect.isclass)
     assert set(map(type, items)) == {cls for _, cls in exported}
     expected = list(map(write["observe"], items))

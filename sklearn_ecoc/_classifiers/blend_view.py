@@ -1,30 +1,15 @@
 """Show what a blend made of its features and members."""
 
 import sys
-from collections import defaultdict
-from collections.abc import Iterable
-from html import escape
 from typing import Any
 
-# A notebook lists only so many features of a kind.
-_MOST_NAMES = 50
+from .._tables.display import ReadsTablesMixin, describe_features, html_table
 
 
-class BlendViewMixin:
-    """Adds ``report_`` and ``feature_kinds_`` to scikit-learn's HTML view."""
+class BlendViewMixin(ReadsTablesMixin):
+    """Adds ``report_`` to the HTML view, and prints what ``verbose`` asks for."""
 
     report_: dict[str, list[Any]]
-
-    @property
-    def _repr_html_(self) -> Any:
-        diagram = super()._repr_html_  # type: ignore[misc]
-        return lambda: diagram() + self._tables()
-
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, str]:
-        bundle = super()._repr_mimebundle_(**options)  # type: ignore[misc]
-        if "text/html" in bundle:
-            bundle["text/html"] += self._tables()
-        return bundle
 
     def _report_lines(self) -> list[list[str]]:
         return [
@@ -34,6 +19,11 @@ class BlendViewMixin:
             )
         ]
 
+    def _print_features(self) -> None:
+        for kind, _, names, remark in describe_features(self._reader_):
+            how = f" ({remark})" if remark else ""
+            print(f"{kind.capitalize()}{how}: {names}", file=sys.stderr)
+
     def _print_report(self) -> None:
         for line in self._report_lines():
             print(
@@ -41,31 +31,8 @@ class BlendViewMixin:
                 file=sys.stderr,
             )
 
-    def _tables(self: Any) -> str:
-        if not self.__sklearn_is_fitted__():
+    def _html_tables(self) -> str:
+        if not hasattr(self, "report_"):
             return ""
-        names = defaultdict(list)
-        for name, kind in self.feature_kinds_.items():
-            names[kind].append(str(name))
-        kinds = [
-            [
-                kind,
-                str(len(own)),
-                ", ".join(own[:_MOST_NAMES]) + " …" * (len(own) > _MOST_NAMES),
-            ]
-            for kind, own in names.items()
-        ]
         header = ["Member", "Held-out accuracy", "Log loss", ""]
-        return _table(header, self._report_lines()) + _table(
-            ["Kind", "Count", "Features"], kinds
-        )
-
-
-def _table(header: list[str], rows: list[list[str]]) -> str:
-    def line(tag: str, cells: Iterable[str]) -> str:
-        cells = (f'<{tag} style="text-align: left">{escape(c)}</{tag}>' for c in cells)
-        return f"<tr>{''.join(cells)}</tr>"
-
-    lines = line("th", header) + "".join(line("td", row) for row in rows)
-    # These classes keep a notebook from typesetting a name with dollar signs.
-    return f'<table class="tex2jax_ignore mathjax_ignore">{lines}</table>'
+        return html_table(header, self._report_lines()) + super()._html_tables()

@@ -9,13 +9,11 @@ import numpy as np
 from scipy.special import log_softmax
 from sklearn import config_context
 from sklearn.utils import InputTags, Tags, check_consistent_length, check_scalar
-from sklearn.utils.validation import check_is_fitted
 
 from .._folds.cross_fit import make_folds
 from .._inputs.classes.labels import require_two_classes
 from .._inputs.classes.relabelling import per_class
 from .._inputs.frames.cells import category_order
-from .._inputs.frames.headers import column_names
 from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
 from .._inputs.wrapped.class_params import warn_of_undone_weights
@@ -60,6 +58,10 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         ``(name, estimator)`` pairs for other classifiers, which get X as it was given.
         Their parameters are reached as ``name__parameter``. By default, those of the
         four that suit the data.
+    feature_kinds : dict, default=None
+        From a feature's name or position to "number", "category", "date", "text",
+        "vector" or "ignored". The kinds of other features are guessed. See
+        :ref:`tables`.
     class_weight : dict or "balanced", default=None
         Multiplies the final probabilities, which are then no longer risks. "balanced"
         gives those of equally common classes.
@@ -70,15 +72,15 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
     n_jobs : int, default=None
         The number of folds to fit at once, through joblib.
     verbose : int, default=0
-        1 says which members are tried and kept, and why others are not.
+        1 says how each feature is read, which members are tried and kept, and why
+        others are not.
 
     Attributes
     ----------
     classes_ : ndarray of shape (n_classes,)
         The sorted labels.
     feature_kinds_ : dict
-        For each feature's name or position, "number", "category", "date", "text" or
-        "ignored".
+        The kind of each feature, by its name or position.
     report_ : dict
         A table for ``pandas.DataFrame``, with a row for each member and for "blend":
         ``member``, its held-out ``accuracy`` and ``log_loss``, and whether it is
@@ -111,12 +113,12 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
 
     __metadata_request__fit: ClassVar = {"groups": True}
     _pairwise_ = False
-    _reads_tables = True
 
     def __init__(
         self,
         estimators: Any = None,
         *,
+        feature_kinds: Any = None,
         class_weight: Any = None,
         cv: Any = 5,
         random_state: Any = None,
@@ -124,6 +126,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         verbose: int = 0,
     ) -> None:
         self.estimators = estimators
+        self.feature_kinds = feature_kinds
         self.class_weight = class_weight
         self.cv = cv
         self.random_state = random_state
@@ -138,8 +141,8 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         Parameters
         ----------
         X : table or sequence of texts
-            An array, a sparse matrix, a pandas, polars or Arrow frame, or one text for
-            each sample.
+            An array, a sparse matrix, a pandas, polars or Arrow frame, a list of dicts,
+            or one text for each sample.
         y : array-like of shape (n_samples,)
             The labels, of two or more classes. The order of an ordered categorical
             is used.
@@ -166,15 +169,18 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             ordered_y = take_rows(y, rows) if category_order(y) else None
             data = data.take(rows)
 
-            self._reader_ = TableReader.learn(data.X, data.y)
-            table, seed = self._reader_.read(data.X), draw_seed(self.random_state)
+            reader, table = TableReader.learn(data.X, data.y, self.feature_kinds)
+            self._keep_reader(reader)
+            if self.verbose:
+                self._print_features()
+            data.as_read, seed = reader.comparable(table), draw_seed(self.random_state)
             task = Task(data, table, ordered_y, seed, self.n_jobs)
             candidates = choose_members(self.estimators, task, self.verbose)
             stack, verdicts = fit_stack([c.member for c in candidates], data, cv)
             self._members_, self._slopes_ = stack.members, stack.slopes
             self._typicality_ = learn_typicality(task, stack.members)
             self._biases_ = stack.biases + log_of(factors)
-            self._keep_outcome(candidates, verdicts, column_names(data.X))
+            self._keep_outcome(candidates, verdicts)
         return self
 
     def _check_data(
@@ -219,7 +225,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         return factors
 
     def _keep_outcome(
-        self, candidates: list[Candidate], verdicts: list[Verdict], names: list[Any]
+        self, candidates: list[Candidate], verdicts: list[Verdict]
     ) -> None:
         accuracies, losses, are_kept = map(list, zip(*verdicts, strict=True))
         self._names_ = [c.name for c in compress(candidates, are_kept)]
@@ -230,17 +236,8 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             "log_loss": losses,
             "kept": are_kept,
         }
-        self.n_features_in_ = self._reader_.n_features
-        if names and all(isinstance(name, str) for name in names):
-            self.feature_names_in_ = np.array(names, dtype=object)
         if self.verbose:
             self._print_report()
-
-    @property
-    def feature_kinds_(self) -> dict[Any, Any]:
-        """How each feature is read."""
-        check_is_fitted(self)
-        return self._reader_.kinds
 
     def score_samples(self, X: Any) -> FloatArray:
         """Say how like the training rows of its predicted class each sample is.
@@ -261,7 +258,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         if self._typicality_ is None:
             return log_softmax(self._scores(X), axis=1).max(axis=1)
         encode, typicality = self._typicality_
-        features = as_features(encode(self._reader_.read(X)))
+        features = as_features(encode(self._reader_.read(X, type(self).__name__)))
         return typicality(features, self._winners(X))
 
     def _stack(self) -> Stack:
@@ -280,7 +277,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         return self.class_weight is None
 
     def _chunks_of_scores(self, X: Any) -> Iterator[FloatArray]:
-        table, stack = self._reader_.read(X), self._stack()
+        table, stack = self._reader_.read(X, type(self).__name__), self._stack()
         X = self._reader_.as_at_fit(X) if None in self._encoders_ else None
         for part in row_chunks(stack.members, len(table)):
             own = table[part]

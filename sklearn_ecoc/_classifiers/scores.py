@@ -1,6 +1,7 @@
 """Every output of a classifier, derived from one matrix of scores."""
 
 import copy
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,6 +24,15 @@ from .._runtime.types import FloatArray, IntArray
 
 # Stands in for log(0), which metrics refuse. Its exponential is exactly 0.
 _LOG_ZERO = -1000.0
+# How NumPy, scikit-learn, LightGBM and XGBoost refuse strings, dates and gaps.
+_NOT_NUMBERS = re.compile(
+    r"could not convert|X contains NaN|argument must be a string|could not be promoted"
+    r"|not compatible with arrays of bytes|dtypes.* must be int"
+)
+_ON_RAW_TABLES = (
+    "For a table with strings, dates or gaps, put sklearn_ecoc.TableEncoder in front: "
+    "make_pipeline(TableEncoder(), classifier)."
+)
 
 
 class ScoreClassifier(
@@ -181,8 +191,11 @@ class ScoreClassifier(
         before = dict(vars(self))
         try:
             yield earlier
-        except BaseException:
+        except BaseException as error:
             self.__dict__ = before
+            is_noted = _ON_RAW_TABLES in getattr(error, "__notes__", ())
+            if _NOT_NUMBERS.search(str(error)) and not is_noted:
+                error.add_note(_ON_RAW_TABLES)
             raise
 
     def __sklearn_is_fitted__(self) -> bool:

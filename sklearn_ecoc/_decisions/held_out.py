@@ -15,6 +15,7 @@ from .._inputs.wrapped.fitted import FittedClassifier, fit_classifier
 from .._runtime.chunks import sample_of
 from .._runtime.parallel import run_jobs
 from .._runtime.types import FloatArray, IntArray
+from .._tables.losses import expecting_losses
 
 #: Gives a row of scores for each row of X, from a fit and all the classes.
 Reader: TypeAlias = Callable[[FittedClassifier, Any, NDArray[Any]], FloatArray]
@@ -60,6 +61,9 @@ def _fit_and_score(
 ) -> tuple[Any, FloatArray | None]:
     (estimator, data, ordered_y, read), (number, (train, test, _)) = shared, job
     fitted = fit_classifier(estimator, data, ordered_y, train)
-    scores = read(fitted, take_rows(data.X, test), data.classes) if test.size else None
+    with expecting_losses():
+        scores = (
+            read(fitted, take_rows(data.X, test), data.classes) if test.size else None
+        )
     # Of a fold, only the scores are worth sending back from a worker.
     return fitted if number == 0 else None, scores

@@ -68,7 +68,7 @@ def _in_runs(n_folds: int, data: TrainingData, rows: IntArray) -> IntArray:
     y, folds = data.y[rows], np.zeros(len(rows), np.intp)
     if (n_folds := min(n_folds, np.bincount(y).max())) == 1:
         return folds
-    is_sorted = not data.pairwise and are_merely_sorted(data.X, rows, data.y)
+    is_sorted = not data.pairwise and are_merely_sorted(_features(data), rows, data.y)
     turns = np.empty(len(rows), np.intp)
     for own in filter(len, rows_by_group(y)):
         n_rounds = max(len(own) // (n_folds * _SHORTEST_RUN), 1)
@@ -81,13 +81,17 @@ def _in_runs(n_folds: int, data: TrainingData, rows: IntArray) -> IntArray:
     return folds
 
 
+def _features(data: TrainingData) -> Any:
+    return data.X if data.as_read is None else data.as_read
+
+
 def original_rows(data: TrainingData, rows: IntArray) -> IntArray:
     """For each row, the one that it was copied from, or else itself.
 
     Rows that repeat by nature will do so in new data too, and do not count as copies.
     """
     y = data.y[rows]
-    keys = np.column_stack([row_digests(data.X).view(np.int64)[rows, 0], y])
+    keys = np.column_stack([row_digests(_features(data)).view(np.int64)[rows, 0], y])
     _, firsts, kinds, counts = np.unique(
         keys, return_index=True, return_inverse=True, return_counts=True, axis=0
     )

@@ -29,6 +29,8 @@ class TrainingData:
     """As counts of rows. An estimator's, in ``params``, are as they were given."""
     params: Routed
     pairwise: bool
+    as_read: Any = None
+    """X as numbers, where the model reads it in its own way. Folds go by these."""
 
     @classmethod
     def check(
@@ -107,6 +109,7 @@ class TrainingData:
             self,
             X=self.X_at(rows),
             y=self.y[rows],
+            as_read=None,
             sample_weight=self.cut(self.sample_weight, rows),
             params=params._replace(
                 estimator=cut(params.estimator),

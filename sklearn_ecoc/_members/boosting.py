@@ -24,6 +24,7 @@ from .trees import Trees
 _MOST_ROUNDS, _MOST_TREES = 200, 2000
 # It grows a tree for each class in every round, and reads every feature for it.
 _MOST_CLASSES, _MOST_CELLS = 50, 10_000
+_LEAST_PRESENT = 1e-4
 # A fold stops after so many rounds without gain, on so many of its held-out rows.
 _PATIENCE, _N_ROWS_WATCHED = 5, 10_000
 
@@ -155,11 +156,17 @@ class BoostingMember(NamedMember):
         if watched is not None:
             X, y, weights = watched
             model.set_params(scoring=_HeldOutScore(X, labels[y], weights, levels))
-        model.fit(data.X, labels[data.y], data.sample_weight)
+        model.fit(_without_empty_features(data.X), labels[data.y], data.sample_weight)
         if watched is not None:
             n_rounds = int(np.argmax(model.train_score_[1:])) + 1
         trees = Trees.of_boosting(model, levels, slice(n_rounds))
         return trees, boosting_progress(model)[0], n_rounds
+
+
+def _without_empty_features(X: FloatArray) -> FloatArray:
+    """With 0 for a feature that is so empty that the sample for its bins might be."""
+    is_empty = np.isnan(X).mean(axis=0) >= 1 - _LEAST_PRESENT
+    return np.where(is_empty, 0, X) if is_empty.any() else X
 
 
 @dataclass(eq=False)

@@ -10,7 +10,7 @@ from sklearn.svm import LinearSVC
 
 from .._folds.cross_fit import Split
 from .._runtime.types import FloatArray, IntArray
-from .._tables.encoders import N_INDICATORS, SparseEncoder
+from .._tables.encoders import SparseEncoder
 from .base import FittedMember
 from .task import Candidate, NamedMember, Task
 
@@ -38,9 +38,8 @@ class LinearMember(NamedMember):
 
     @classmethod
     def obstacle(cls, task: Task) -> str | None:
-        # The others cannot see a category's less common levels one by one.
-        has_many_levels = (task.table.codes > N_INDICATORS).any()
-        if has_many_levels or task.table.views & {"texts", "sparse numbers"}:
+        # The other members see all of a table that is not sparse.
+        if task.table.is_sparse:
             return None
         return "there is no text, sparse X or large category"
 

@@ -8,7 +8,7 @@ from typing import Any, ClassVar, NamedTuple, TypeAlias
 
 from .._inputs.training_data import TrainingData
 from .._tables.encoders import DenseEncoder, Encoded
-from .._tables.reader import Table
+from .._tables.table import Table
 from .base import Member
 
 #: Turns a table into the matrix that a member reads.

@@ -4,15 +4,19 @@ import inspect
 from typing import Any
 
 from sklearn.utils import _safe_indexing as safe_indexing
+from sklearn.utils._set_output import _get_output_config
 from sklearn.utils.class_weight import compute_class_weight
+from sklearn.utils.validation import _check_feature_names_in as check_feature_names_in
 from sklearn.utils.validation import _num_samples as num_samples
 
 __all__ = [
     "BALANCES_BY_WEIGHT",
     "boosted_trees",
     "boosting_progress",
+    "check_feature_names_in",
     "fitted_gamma",
     "fitted_search",
+    "gives_frames",
     "num_samples",
     "safe_indexing",
     "tuned_pos_label",
@@ -22,6 +26,11 @@ __all__ = [
 BALANCES_BY_WEIGHT = (
     "sample_weight" in inspect.signature(compute_class_weight).parameters
 )
+
+
+def gives_frames(transformer: Any) -> bool:
+    """Whether ``set_output`` or the global setting asks it for a frame."""
+    return bool(_get_output_config("transform", transformer)["dense"] != "default")
 
 
 def fitted_gamma(svm: Any) -> float:

@@ -1,5 +1,5 @@
-"""Say what kind each feature of X is, and turn a table into what a member can read.
+"""Read X once into a table, and turn that into what a model can learn from.
 
-``reader`` finds the features, ``features`` and ``levels`` read one each, and
-``encoders`` makes matrices of them.
+``reader`` finds the features in X, and ``kinds`` has a class for each way to read one.
+``encoders`` makes matrices of a ``Table``.
 """

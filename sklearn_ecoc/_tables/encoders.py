@@ -11,16 +11,18 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from .._runtime.chunks import sample_of
 from .._runtime.types import BoolArray, FloatArray, IntArray
 from .levels import RARE
-from .reader import Table
+from .table import N_INDICATORS, Table
+from .terms import learn_vectorizers
 
-#: A dense matrix has an indicator for so many of a category's commonest levels.
-N_INDICATORS = 32
-# Histogram boosting takes no higher code.
-_HIGHEST_CODE = 254
+#: Histogram boosting takes no higher code.
+HIGHEST_CODE = 254
 # Medians and spreads are learned from so many rows.
 _N_ROWS_MEASURED = 100_000
-# Beyond this much text, runs of characters cost far more than they add.
-_MOST_CHARACTERS = 10**7
+# A number's curve bends at so many of its quantiles. Beyond so many numbers, curves
+# cost more than they add.
+N_KNOTS, _MOST_CURVES = 9, 200
+#: The width that is taken to lie between two equal knots.
+TIED_KNOTS = 1e-4
 # The most weights that a linear model holds for one kind of term.
 _MOST_WEIGHTS = 2**25
 
@@ -94,9 +96,9 @@ class DenseEncoder:
     """Indicator i is for the code ``levels[i]`` of the category ``categories[i]``."""
 
     @classmethod
-    def learn(cls, table: Table) -> Self:
-        n_levels = np.minimum(table.codes.max(axis=0, initial=0), N_INDICATORS)
-        categories, places = np.nonzero(np.arange(N_INDICATORS) < n_levels[:, None])
+    def learn(cls, table: Table, most_levels: int = N_INDICATORS) -> Self:
+        n_levels = table.codes.max(axis=0, initial=0)
+        categories, places = np.nonzero(np.arange(most_levels) < n_levels[:, None])
         return cls(NumberEncoder.learn(table), categories, places + 1)
 
     def __call__(self, table: Table) -> FloatArray:
@@ -109,7 +111,7 @@ class CodeEncoder:
     """The codes of the categories, and then the numbers as they are."""
 
     def __call__(self, table: Table) -> FloatArray:
-        codes = np.where(table.codes > _HIGHEST_CODE, RARE, table.codes)
+        codes = np.where(table.codes > HIGHEST_CODE, RARE, table.codes)
         # Halfway to infinity there is no threshold.
         return np.hstack([codes, np.clip(table.numbers, -1e300, 1e300)])
 
@@ -123,17 +125,25 @@ class SparseEncoder:
     vectorizers: list[tuple[int, TfidfVectorizer]]
     factors: FloatArray
     """Those of sparse numbers."""
+    knots: FloatArray
+    """A row for each number that gets a spline: all of them, or none."""
 
     @classmethod
-    def learn(cls, table: Table, n_classes: int) -> Self:
+    def learn(cls, table: Table, n_classes: int, *, splines: bool = False) -> Self:
         vectorizers = [
             (at, vectorizer)
             for at, texts in enumerate(table.texts.T)
-            for vectorizer in _vectorizers(texts, _MOST_WEIGHTS // n_classes)
+            for vectorizer in learn_vectorizers(texts, _MOST_WEIGHTS // n_classes)
         ]
         n_codes = table.codes.max(axis=0, initial=0) + 1
-        factors = _factors(sparse.csr_array(table.sparse_numbers))
-        return cls(NumberEncoder.learn(table), n_codes, vectorizers, factors)
+        factors = sparse_factors(table.sparse_numbers)
+        numbers = NumberEncoder.learn(table)
+        knots: FloatArray = np.empty((0, N_KNOTS))
+        if splines and 0 < (width := table.numbers.shape[1]) <= _MOST_CURVES:
+            some = table[sample_of(np.arange(len(table)), _N_ROWS_MEASURED)]
+            shares = np.linspace(0, 1, N_KNOTS)
+            knots = np.quantile(numbers(some)[:, :width], shares, axis=0).T
+        return cls(numbers, n_codes, vectorizers, factors, knots)
 
     def __call__(self, table: Table) -> Any:
         blocks = [each.transform(table.texts[:, at]) for at, each in self.vectorizers]
@@ -141,12 +151,27 @@ class SparseEncoder:
             blocks.append(table.sparse_numbers @ sparse.diags_array(self.factors))
         if (numbers := self.numbers(table)).size:
             blocks.append(sparse.csr_array(numbers / np.sqrt(numbers.shape[1])))
+        if len(self.knots):
+            blocks.append(self._splines(numbers[:, : len(self.knots)]))
         if table.codes.size:
             blocks.append(self._indicators(table.codes))
         X = sparse.hstack(blocks, format="csr", dtype=np.float32)
         # liblinear takes no wider indices.
         X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
         return X
+
+    def _splines(self, numbers: FloatArray) -> Any:
+        """Linear B-splines: a number is shared between the two knots around it."""
+        (n, width), widths = numbers.shape, np.maximum(np.diff(self.knots), TIED_KNOTS)
+        places = sum(
+            np.clip((numbers - start) / size, 0, 1)
+            for start, size in zip(self.knots.T, widths.T, strict=False)
+        )
+        lower = np.minimum(places, N_KNOTS - 2).astype(int)
+        shares = np.dstack([lower + 1 - places, places - lower]) * spline_scale(width)
+        columns = (lower + N_KNOTS * np.arange(width))[..., None] + [0, 1]
+        entries = shares.ravel(), columns.ravel(), 2 * width * np.arange(n + 1)
+        return sparse.csr_array(entries, (n, N_KNOTS * width))
 
     def _indicators(self, codes: IntArray) -> Any:
         n, width = codes.shape
@@ -159,26 +184,13 @@ class SparseEncoder:
         return sparse.csr_array(entries, (n, self.n_codes.sum()))
 
 
-def _vectorizers(texts: Any, max_features: int) -> list[TfidfVectorizer]:
-    """Words and their pairs, and runs of characters, which survive misspelling."""
-    kinds: list[dict[str, Any]] = [
-        {"ngram_range": (1, 2), "token_pattern": r"\w+|[^\w\s]"}
-    ]
-    if sum(map(len, texts)) <= _MOST_CHARACTERS:
-        kinds.append({"ngram_range": (2, 5), "analyzer": "char_wb"})
-    vectorizers = [
-        TfidfVectorizer(**kind, max_features=max_features, sublinear_tf=True).fit(texts)
-        for kind in kinds
-    ]
-    for each in vectorizers:
-        # skops would save each of NumPy's integers as a file.
-        each.vocabulary_ = {term: int(at) for term, at in each.vocabulary_.items()}
-    return vectorizers
+def spline_scale(n_numbers: int) -> float:
+    return min(1, 2 / np.sqrt(n_numbers))
 
 
-def _factors(X: Any) -> FloatArray:
+def sparse_factors(X: Any) -> FloatArray:
     """They bring each feature within 1, and then the rows to a mean length of 1."""
-    if not X.nnz:
+    if not (X := sparse.csr_array(X)).nnz:
         return np.ones(X.shape[1])
     factors = 1 / np.maximum(abs(X).max(axis=0).toarray().ravel(), 1)
     mean_square = np.sum((X.data * factors[X.indices]) ** 2) / X.shape[0]

@@ -1,5 +1,6 @@
 """Replace some cells of a table by those of one row, and keep the table's type."""
 
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import narwhals as nw
@@ -12,8 +13,13 @@ from .._inputs.frames.headers import is_frame
 from .._runtime.types import BoolArray, IntArray
 
 
-def mix_rows(X: Any, others: Any, rows: IntArray, keeps: BoolArray) -> Any:
-    """These rows of X where ``keeps`` says so, and elsewhere a cell of ``others``."""
+def mix_rows(
+    X: Any, others: Any, rows: IntArray, keeps: BoolArray, names: Sequence[Any] = ()
+) -> Any:
+    """These rows of X where ``keeps`` says so, and elsewhere a cell of ``others``.
+
+    A list of dicts needs the features' ``names``.
+    """
     picks = np.where(keeps, rows[:, None], -1).T
     if is_frame(X):
         frame = nw.from_native(X, eager_only=True)
@@ -23,6 +29,14 @@ def mix_rows(X: Any, others: Any, rows: IntArray, keeps: BoolArray) -> Any:
         }
         return nw.from_dict(mixed, backend=frame.implementation).to_native()
     cells = X.toarray() if sparse.issparse(X) else as_cells(X)
+    if cells.ndim == 1 and isinstance(cells[0], Mapping):
+        return [
+            {
+                name: row.get(name) if is_kept else other
+                for name, other, is_kept in zip(names, others, keep, strict=True)
+            }
+            for row, keep in zip(cells[rows], keeps, strict=True)
+        ]
     features = cells.reshape(len(cells), -1).T
     table = np.column_stack(list(map(_pick, features, others, picks)))
     return table[:, 0] if cells.ndim == 1 else table
@@ -32,7 +46,11 @@ def _pick(cells: NDArray[Any], last: Any, places: IntArray) -> NDArray[Any]:
     """Some of a feature's cells, after one more is added at the end."""
     if last is None and cells.dtype.kind in "biufmM":
         last = np.array("NaT", cells.dtype) if cells.dtype.kind in "mM" else np.nan
-    last = np.array(last, object if isinstance(last, str) else None, ndmin=1)
+    last = (
+        np.fromiter([last], object)
+        if isinstance(last, str | list)
+        else np.atleast_1d(last)
+    )
     return np.concatenate([cells, last])[places]
 
 

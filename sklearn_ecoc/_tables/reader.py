@@ -1,11 +1,11 @@
-"""Find the features of X, at fit and at prediction, and read them into a table."""
+"""Learn how to read each feature of X, and read any rows into a table."""
 
 import warnings
 import zlib
-from collections import Counter, defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, Self
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from numbers import Integral
+from typing import Any, NamedTuple, Self
 
 import narwhals as nw
 import numpy as np
@@ -14,40 +14,16 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from .._inputs.classes.labels import listed
-from .._inputs.frames.cells import as_cells, check_table, is_missing
 from .._inputs.frames.headers import column_names, is_frame
+from .._runtime.options import check_option
 from .._runtime.types import FloatArray, IntArray
-from .features import FeatureReader, Kind, learn_feature
-from .spellings import as_text
-
-
-@dataclass
-class Table:
-    """The features of some rows, by how they are learned from."""
-
-    numbers: FloatArray
-    """With NaN for a gap. A date gives four."""
-    codes: IntArray
-    """The levels of categories, and the often repeated values of texts."""
-    texts: NDArray[np.object_]
-    sparse_numbers: Any
-
-    def __len__(self) -> int:
-        return len(self.numbers)
-
-    @property
-    def views(self) -> set[str]:
-        """What it holds. The often repeated values of texts do not count as levels."""
-        counts = {
-            "dense numbers": self.numbers.shape[1],
-            "levels": self.codes.shape[1] - self.texts.shape[1],
-            "texts": self.texts.shape[1],
-            "sparse numbers": self.sparse_numbers.shape[1],
-        }
-        return {view for view, count in counts.items() if count}
-
-    def __getitem__(self, rows: Any) -> "Table":
-        return Table(*(part[rows] for part in vars(self).values()))
+from .kinds import KINDS, guess_reader, stated_reader
+from .kinds.base import FeatureReader, Kind
+from .levels import RARE
+from .losses import find_unusual, warn_if_lost
+from .sources import Source, match_names
+from .spellings.words import hash_text
+from .table import Table, Views
 
 
 @dataclass
@@ -58,25 +34,45 @@ class TableReader:
     has_names: bool
     order: list[int]
     """The positions of the features that are used, in the order of a ``Table``."""
+    typical: Table
+    """One row of typical values."""
 
     @classmethod
-    def learn(cls, X: Any, y: IntArray) -> Self:
+    def learn(
+        cls, X: Any, y: IntArray | None, feature_kinds: Any = None
+    ) -> tuple[Self, Table]:
+        """The reader, and the table of these rows."""
         if sparse.issparse(X):
-            return cls([], _check_sparse(X).shape[1], False, [])
-        X, is_text = _as_table(X)
-        names = column_names(X) or range(X.shape[1])
-        features = [
-            learn_feature(name, _series(X, name), y, is_text=is_text) for name in names
-        ]
-        used = [at for at, feature in enumerate(features) if feature.kind != "ignored"]
+            table = _sparse_table(X)
+            stated = _stated_kinds(feature_kinds, list(range(X.shape[1])))
+            if set(stated.values()) - {"number"}:
+                raise ValueError(
+                    "feature_kinds needs dense X: sparse X is all numbers."
+                )
+            return cls([], X.shape[1], False, [], Table.of({}, 1)), table
+
+        source = Source.of(X)
+        y = np.zeros(len(source), np.intp) if y is None else y
+        stated = _stated_kinds(feature_kinds, source.keys)
+        if source.form == "texts":
+            stated.setdefault(0, "text")
+        learned = _learn_features(source, y, stated)
+        used = [at for at, each in enumerate(learned) if each.reader.kind != "ignored"]
         if not used:
+            reasons = (
+                f"{e.reader.name!r}: {e.reader.remarks[0]}" for e in learned[:10]
+            )
             raise ValueError(
-                f"X has no usable feature: each of {listed(names)} is constant, empty, "
-                "a row number, or an id with a different value in nearly every row."
+                f"X has no usable feature in its {len(source)} sample(s), among "
+                f"{listed(source.keys)}. {'; '.join(reasons)}. To use one all the "
+                "same, give its kind in feature_kinds."
             )
         # By their contents, so that random trees do not depend on the order in X.
-        used.sort(key=lambda at: _signature(features[at], _series(X, names[at])))
-        return cls(features, len(features), is_frame(X), used)
+        used.sort(key=lambda at: _signature(learned[at].views))
+        features = [each.reader for each in learned]
+        typical = Table.of({at: learned[at].typical for at in used}, 1)
+        reader = cls(features, len(features), source.has_names, used, typical)
+        return reader, Table.of({at: learned[at].views for at in used}, len(source))
 
     @property
     def kinds(self) -> dict[Any, Kind]:
@@ -84,49 +80,46 @@ class TableReader:
             return dict.fromkeys(range(self.n_features), "number")
         return {feature.name: feature.kind for feature in self.features}
 
-    def read(self, X: Any) -> Table:
+    @property
+    def names(self) -> NDArray[np.object_] | None:
+        """What scikit-learn calls ``feature_names_in_``."""
+        names = [feature.name for feature in self.features]
+        are_strings = self.has_names and all(isinstance(name, str) for name in names)
+        return np.array(names, object) if are_strings else None
+
+    def read(self, X: Any, owner: str = "the model") -> Table:
+        """``owner`` is what messages call the model."""
         if not self.features:
-            X = _check_sparse(X)
-            self._check_width(X)
-            nothing = np.empty((X.shape[0], 0))
-            return Table(nothing, nothing.astype(int), nothing.astype(object), X)
-
-        X = _as_table(X.toarray() if sparse.issparse(X) else X)[0]
-        keys, n = self._keys(X), X.shape[0]
-        numbers, codes, texts = [], [], []
-        for at in self.order:
-            feature, series = self.features[at], _series(X, keys[at])
-            if feature.kind == "number":
-                numbers.append(feature.numbers(series))
-            elif feature.kind == "date":
-                numbers += _parts_of_dates(feature.numbers(series))
-            elif feature.levels:
-                codes.append(feature.codes(series))
-            if feature.kind == "text":
-                texts.append(feature.texts(series))
-        parts = ((numbers, np.float64), (codes, np.int32), (texts, object))
-        dense = [np.array(part, dtype).reshape(-1, n).T for part, dtype in parts]
-        return Table(dense[0], dense[1], dense[2], np.empty((n, 0)))
-
-    def typical_row(self) -> tuple[list[NDArray[Any]], list[IntArray]]:
-        """A typical row's numbers, codes and texts, and the feature behind each."""
-        numbers: list[tuple[Any, int]] = []
-        codes, texts = [], []
+            table = _sparse_table(X)
+            self._check_width(table.sparse_numbers.shape[1], owner)
+            return table
+        source = Source.of(
+            X.toarray() if sparse.issparse(X) else X,
+            expects_texts=self.n_features == 1 and self.features[0].kind == "text",
+        )
+        keys, views = self._keys(source, owner), {}
         for at in self.order:
             feature = self.features[at]
-            if feature.kind == "number":
-                numbers.append((feature.typical, at))
-            elif feature.kind == "date":
-                parts = _parts_of_dates(np.array([feature.typical]))
-                numbers += [(part[0], at) for part in parts]
-            elif feature.levels:
-                codes.append((feature.typical, at))
-            if feature.kind == "text":
-                texts.append(("", at))
-        kinds: Any = ((numbers, np.float64), (codes, np.int32), (texts, object))
-        return (
-            [np.array([value for value, _ in part], dtype) for part, dtype in kinds],
-            [np.array([at for _, at in part], np.intp) for part, _ in kinds],
+            if not feature.has_gaps:
+                source.check_present(keys[at])
+            views[at] = feature.read(source.cells(keys[at], feature.name))
+            warn_if_lost(feature, views[at], len(source))
+        return Table.of(views, len(source))
+
+    def comparable(self, table: Table) -> Any:
+        """The rows as numbers by which folds can tell copies, and the rows' order."""
+        if not self.features:
+            return table.sparse_numbers
+        # The other parts of a date only follow the first.
+        owners = table.owners["numbers"]
+        is_date = np.array([self.features[at].kind == "date" for at in owners], bool)
+        is_first = np.diff(owners, prepend=-1) != 0
+        return np.column_stack(
+            [
+                table.numbers[:, is_first | ~is_date],
+                *map(_by_appearance, table.codes.T),
+                *([*map(hash_text, texts)] for texts in table.texts.T),
+            ]
         )
 
     def as_at_fit(self, X: Any) -> Any:
@@ -136,17 +129,21 @@ class TableReader:
         names = [feature.name for feature in self.features]
         if (given := column_names(X)) == names:
             return X
-        keys = _match(names, given, required=range(len(names)))
+        keys = match_names(names, given, required=range(len(names)))
         positions = {name: at for at, name in enumerate(given)}
         frame = nw.from_native(X)[:, [positions[key] for key in keys]]
         return frame.rename(dict(zip(keys, names, strict=True))).to_native()
 
-    def _keys(self, X: Any) -> Any:
+    def _keys(self, source: Source, owner: str) -> list[Any]:
         """Where each training feature is in X."""
-        if self.has_names and is_frame(X):
-            names = [feature.name for feature in self.features]
-            return _match(names, column_names(X), required=sorted(self.order))
-        self._check_width(X)
+        names = [feature.name for feature in self.features]
+        if source.form == "dicts":
+            may_lack = [self.has_names and each.has_gaps for each in self.features]
+            required = [at for at in self.order if not may_lack[at]]
+            return match_names(names, source.keys, sorted(required))
+        if self.has_names and source.has_names:
+            return match_names(names, source.keys, sorted(self.order))
+        self._check_width(len(source.keys), owner)
         if self.has_names and self.n_features > 1:
             warnings.warn(
                 "X does not have valid feature names, but the model was fitted with "
@@ -154,76 +151,77 @@ class TableReader:
                 UserWarning,
                 stacklevel=4,
             )
-        return column_names(X) or range(self.n_features)
+        return source.keys
 
-    def _check_width(self, X: Any) -> None:
-        if X.shape[1] != self.n_features:
+    def _check_width(self, width: int, owner: str) -> None:
+        if width != self.n_features:
             raise ValueError(
-                f"X has {X.shape[1]} features, but BlendedClassifier is expecting "
-                f"{self.n_features} features as input."
+                f"X has {width} features, but {owner} is expecting {self.n_features} "
+                "features as input."
             )
 
 
-def _as_table(X: Any) -> tuple[Any, bool]:
-    """A frame or a two-dimensional array, and whether X was one sequence of texts."""
-    if isinstance(X, str | bytes):
-        raise ValueError("X is a single text. Pass a list of texts, such as [text].")
-    if is_frame(X):
-        return check_table(X), False
-    cells = as_cells(X)
-    if cells.ndim == 1 and len(cells):
-        if all(isinstance(cell, str) or is_missing(cell) for cell in cells):
-            return cells[:, None], True
-        if all(isinstance(cell, list | tuple) for cell in cells):
-            lengths = sorted(set(map(len, cells)))
-            if len(lengths) > 1:
-                raise ValueError(f"The rows of X differ in length: {listed(lengths)}.")
-    return check_table(cells), False
+class _Learned(NamedTuple):
+    reader: FeatureReader
+    views: Views
+    typical: Views
 
 
-def _check_sparse(X: Any) -> Any:
-    return sparse.csr_array(check_array(X, "csr", dtype=np.float64, input_name="X"))
-
-
-def _series(X: Any, key: Any) -> Any:
-    return X[:, key] if isinstance(X, np.ndarray) else X[key]
-
-
-def _match(names: list[Any], given: list[Any], required: Iterable[int]) -> list[Any]:
-    """The given name for each training name: itself, or else its one other spelling."""
-    if not (absent := set(names).difference(given)):
-        return names
-    spellings = defaultdict(list)
-    for name in set(given).difference(names):
-        spellings[_plain(name)].append(name)
-    n_claims = Counter(map(_plain, absent))
-    keys = list(names)
-    for at, name in enumerate(names):
-        found = spellings[_plain(name)]
-        if name in absent and len(found) == n_claims[_plain(name)] == 1:
-            keys[at] = found[0]
-    if missing := [names[at] for at in required if keys[at] in absent]:
-        raise ValueError(
-            f"X lacks the features {listed(missing)}, which the model was fitted on. "
-            f"It has {listed(given)}."
+def _learn_features(
+    source: Source, y: IntArray, stated: dict[int, Kind]
+) -> list[_Learned]:
+    learned = []
+    for at, key in enumerate(source.keys):
+        cells, kind = source.cells(key, key), stated.get(at)
+        reader, views = (
+            stated_reader(cells, y, kind) if kind else guess_reader(cells, y)
         )
-    return keys
+        reader.typical_cell, typical = reader.typical(cells, views)
+        reader.has_gaps = bool(np.any(views.is_gap))
+        reader.unusual = find_unusual(views, y)
+        learned.append(_Learned(reader, views, typical))
+    if source.may_count and all(each.reader.kind == "ignored" for each in learned):
+        # A counter is data after all if it is all there is.
+        return _learn_features(replace(source, may_count=False), y, stated)
+    return learned
 
 
-def _plain(name: Any) -> str:
-    return as_text(name).strip().casefold()
+def _stated_kinds(feature_kinds: Any, names: list[Any]) -> dict[int, Kind]:
+    """The user's kinds, by position."""
+    if not isinstance(feature_kinds, Mapping | None):
+        raise TypeError(
+            "feature_kinds must be a dict from a feature's name or position to its "
+            f"kind; got {feature_kinds!r}."
+        )
+    kinds = feature_kinds or {}
+    keys = list(kinds)
+    positions = {name: at for at, name in enumerate(names)}
+    stated: dict[int, Kind] = {}
+    for key, name in zip(keys, match_names(keys, names, required=()), strict=True):
+        check_option(f"feature_kinds[{key!r}]", kinds[key], tuple(KINDS))
+        is_position = isinstance(key, Integral) and 0 <= int(key) < len(names)
+        at = positions.get(name, int(key) if is_position else None)
+        if at is None:
+            raise ValueError(
+                f"feature_kinds names {key!r}, but the features are {listed(names)}."
+            )
+        if stated.setdefault(at, kinds[key]) != kinds[key]:
+            raise ValueError(f"feature_kinds gives {names[at]!r} two kinds.")
+    return stated
 
 
-def _signature(feature: FeatureReader, series: Any) -> int:
+def _sparse_table(X: Any) -> Table:
+    X = sparse.csr_array(check_array(X, "csr", dtype=np.float64, input_name="X"))
+    return replace(Table.of({}, X.shape[0]), sparse_numbers=X)
+
+
+def _by_appearance(codes: IntArray) -> FloatArray:
+    """Each row's first row of the same level, which rises if they are sorted by it."""
+    _, firsts, places = np.unique(codes, return_index=True, return_inverse=True)
+    return np.where(codes == RARE, np.nan, firsts[places])
+
+
+def _signature(views: Views) -> int:
     """A number that depends on the values' order, but not on their units or names."""
-    values = (
-        feature.numbers(series) if feature.levels is None else feature.codes(series)
-    )
+    values = (views.numbers or views.codes or views.texts)[0]
     return zlib.crc32(np.unique(values, return_inverse=True)[1].astype(np.int64).data)
-
-
-def _parts_of_dates(days: FloatArray) -> list[FloatArray]:
-    """The time itself, and its places in the year, the week and the day."""
-    whole = np.floor(days)
-    # 1970 began on a Thursday.
-    return [days, whole % 365.2425, (whole + 3) % 7, np.round(days - whole, 6)]

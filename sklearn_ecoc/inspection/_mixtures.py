@@ -11,7 +11,7 @@ from .._classifiers.subclass import SubclassCodeClassifier
 from .._members.stack import row_chunks
 from .._runtime.types import FloatArray, IntArray
 from .._tables.mixing import mix_rows
-from .._tables.reader import Table
+from .._tables.table import Table
 from ._shapley import Mixtures
 
 
@@ -50,7 +50,10 @@ def _of_table(blend: BlendParts, X: Any) -> Mixtures:
     """X is read once, and its rows are mixed as they were read."""
     reader, stack = blend.reader, blend.stack
     table = reader.read(X)
-    parts = list(zip(vars(table).values(), *reader.typical_row(), strict=False))
+    parts = [
+        (getattr(table, name), getattr(reader.typical, name)[0], features)
+        for name, features in table.owners.items()
+    ]
     differs = np.zeros((len(table), reader.n_features), dtype=bool)
     for values, typical, features in parts:
         are_gaps = (values != values) & (typical != typical)
@@ -70,9 +73,13 @@ def _of_table(blend: BlendParts, X: Any) -> Mixtures:
                 np.where(mask[:, features], values[rows], typical)
                 for values, typical, features in parts
             )
-            mixed = Table(numbers, codes, texts, table.sparse_numbers[rows])
+            mixed = Table(
+                numbers, codes, texts, table.sparse_numbers[rows], table.owners
+            )
             inputs = (
-                encode(mixed) if encode else mix_rows(X, cells, rows, mask)
+                encode(mixed)
+                if encode
+                else mix_rows(X, cells, rows, mask, list(reader.kinds))
                 for encode in blend.encoders
             )
             found.append(stack.scores(*inputs))

@@ -1,6 +1,5 @@
 """A blend that was fitted on numbers: its reader, its encoders and its members."""
 
-import copy
 from collections.abc import Callable
 from typing import Any, TypeAlias
 
@@ -13,21 +12,12 @@ from .._members.forest import FittedForest
 from .._members.given import FittedGiven
 from .._members.linear import FittedLinear
 from .._members.subclasses.duels import SubclassDuels
-from .._tables.encoders import CodeEncoder, DenseEncoder, NumberEncoder
-from .._tables.reader import TableReader, _match
 from ._estimators import held_classifier
-from ._graph import DOUBLE, Graph, RefusalError, Tensor, refusal
-from ._numbers import arcsinh, as_float32, clipped, doubles, is_gap, least
+from ._graph import Graph, RefusalError, Tensor, refusal
+from ._numbers import doubles, least
 from ._subclasses import duel_summaries, typicality, weighed
+from ._tables import as_at_fit, encoded, read_table
 from ._trees import double_sums, float32_sums
-
-_WHY_NOT = {
-    "category": "ONNX cannot match its levels in any case, spacing and spelling",
-    "date": "ONNX has no type for dates, and cannot parse them",
-    "duration": "ONNX has no type for durations, and cannot parse them",
-    "text": "ONNX cannot split it into the same terms",
-}
-
 
 #: Gives the probabilities or margins of any classifier, which may be another blend.
 Scorer: TypeAlias = Callable[[Graph, Any], Tensor]
@@ -35,13 +25,13 @@ Scorer: TypeAlias = Callable[[Graph, Any], Tensor]
 
 def blend_scores(g: Graph, model: Any, plain_scores: Scorer) -> Tensor:
     reader, stack, names, encoders, _ = model._parts()
-    numbers, summaries = _numbers(g, reader), []
+    table, summaries = read_table(g, reader), []
     for name, member, encoder in zip(names, stack.members, encoders, strict=True):
         try:
             if encoder is None:
-                summaries += _given(_as_at_fit(g, reader), member, plain_scores)
+                summaries += _given(as_at_fit(g, reader), member, plain_scores)
             else:
-                X = _encoded(g, encoder, numbers)
+                X = encoded(g, encoder, table)
                 summaries += _SUMMARIES[type(member)](g, member, X)
         except RefusalError as error:
             raise refusal(f"The blend's member {name!r}", str(error)) from None
@@ -53,93 +43,8 @@ def blend_typicality(g: Graph, model: Any, chances: Tensor) -> Tensor:
     if blend.typicality is None:
         return g("Log", g.reduce("Max", chances, 1, keep=True))
     encoder, measure = blend.typicality
-    X = _encoded(g, encoder, _numbers(g, blend.reader))
+    X = encoded(g, encoder, read_table(g, blend.reader))
     return typicality(g, measure, X, chances)
-
-
-def _numbers(g: Graph, reader: TableReader) -> Tensor:
-    """The numbers of ``TableReader.read``, or all of an X that was sparse at fit."""
-    for feature in reader.features:
-        kind = "duration" if feature.is_duration else feature.kind
-        if kind in _WHY_NOT:
-            raise refusal(
-                f"The blend's {kind} feature {feature.name!r}",
-                f"{_WHY_NOT[kind]}. Turn it into numbers before the blend.",
-            )
-    if _is_matrix(g, reader):
-        X = _as_numbers(g, g.X)
-        return g.take(X, reader.order) if reader.features else X
-    inputs = _inputs_by_feature(g, reader)
-    return g("Concat", *(_as_numbers(g, inputs[at]) for at in reader.order), axis=1)
-
-
-def _is_matrix(g: Graph, reader: TableReader) -> bool:
-    """Whether one input holds all features, and not one column of a frame."""
-    if len(g.inputs) > 1 or g.X.raw_name in [f.name for f in reader.features]:
-        return False
-    if (width := g.X.type.shape[-1]) not in (None, reader.n_features):
-        raise ValueError(
-            f"X has {width} features, but BlendedClassifier is expecting "
-            f"{reader.n_features} features as input."
-        )
-    return True
-
-
-def _inputs_by_feature(g: Graph, reader: TableReader) -> list[Any]:
-    """The input of each training feature; None for an unused one that is absent."""
-    if reader.has_names:
-        inputs = {str(variable.raw_name): variable for variable in g.inputs}
-        names = [str(feature.name) for feature in reader.features]
-        return list(map(inputs.get, _match(names, list(inputs), sorted(reader.order))))
-    if len(g.inputs) != len(reader.features):
-        raise ValueError(
-            f"The blend takes one matrix of {reader.n_features} features; got "
-            f"{len(g.inputs)} inputs."
-        )
-    return g.inputs
-
-
-def _as_at_fit(g: Graph, reader: TableReader) -> Graph:
-    """A graph on the training features, in their order."""
-    if _is_matrix(g, reader):
-        return g
-    g = copy.copy(g)
-    g.inputs = [each for each in _inputs_by_feature(g, reader) if each is not None]
-    return g
-
-
-def _as_numbers(g: Graph, variable: Any) -> Tensor:
-    from skl2onnx.common.data_types import StringTensorType
-
-    if isinstance(variable.type, StringTensorType):
-        raise refusal(
-            f"The input {variable.raw_name!r}, which holds numbers as text,",
-            "Give it a numeric type, with NaN for a gap.",
-        )
-    return doubles(g, variable.onnx_name)
-
-
-def _encoded(g: Graph, encoder: Any, numbers: Tensor) -> Tensor:
-    if isinstance(encoder, CodeEncoder):
-        return clipped(g, numbers, -1e300, 1e300)
-    if isinstance(encoder, DenseEncoder):
-        return _standardised(g, encoder.numbers, numbers)
-    if len(encoder.factors):
-        return as_float32(g, g("Mul", numbers, encoder.factors))
-    width = len(encoder.numbers.has_gaps) + encoder.numbers.has_gaps.sum()
-    values = _standardised(g, encoder.numbers, numbers)
-    return as_float32(g, g("Div", values, np.sqrt(width)))
-
-
-def _standardised(g: Graph, encoder: NumberEncoder, numbers: Tensor) -> Tensor:
-    pulled = arcsinh(g, g("Div", g("Sub", numbers, encoder.medians), encoder.widths))
-    values = g("Sub", clipped(g, pulled, *encoder.limits), encoder.means)
-    gaps = is_gap(g, numbers)
-    values = as_float32(g, g.where(gaps, 0.0, g("Div", values, encoder.spreads)))
-    if not encoder.has_gaps.any():
-        return values
-    flags = g("Cast", g.take(gaps, np.flatnonzero(encoder.has_gaps)), to=DOUBLE)
-    return g("Concat", values, flags, axis=1)
 
 
 def _of_probabilities(g: Graph, shares: Tensor, floor: float) -> list[Tensor]:

@@ -9,6 +9,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_classifier
 from sklearn.feature_selection import SelectorMixin
 
 from .._columns.stores.linear import LINEAR_MODELS
@@ -195,7 +196,7 @@ _GIVE_RAW_SCORES = {
 def check_known_good(model: Any) -> None:
     """Refuse an estimator unless it and all its parts are known to convert rightly."""
     for part in all_parts(model):
-        if not is_ours(part):
+        if not (is_ours(part) and is_classifier(part)):
             _check_settings(part)
             _check_fitted_state(part)
 

@@ -1,5 +1,6 @@
 """The package's flat trees, on numbers with gaps."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -36,6 +37,7 @@ def double_sums(g: Graph, trees: Trees, X: Tensor) -> Tensor:
     """
     from onnx.numpy_helper import from_array
 
+    trees, X = _without_level_sets(g, trees, X)
     owners, places = _owners_and_places(trees)
     leaves, n_trees = np.flatnonzero(_is_leaf(trees)), len(trees.roots)
     reached = _ensemble(
@@ -54,6 +56,23 @@ def double_sums(g: Graph, trees: Trees, X: Tensor) -> Tensor:
     adds_to[owners[outputs.row], outputs.col] = 1
     values = np.bincount(outputs.row, outputs.data, len(owners))
     return g("MatMul", g("Gather", values, nodes), doubles(g, adds_to))
+
+
+def _without_level_sets(g: Graph, trees: Trees, X: Tensor) -> tuple[Trees, Tensor]:
+    """Each split of a category reads a new first feature, which is 1 to go right."""
+    n_sets, n_codes = trees.level_sets.shape
+    if not n_sets:
+        return trees, X
+    is_set = trees.set_numbers >= 0
+    codes = g("Cast", g.take(X, trees.features[is_set]), to=INT64)
+    places = g("Add", codes, n_codes * np.arange(n_sets, dtype=np.int64))
+    goes_right = doubles(g, g("Gather", trees.level_sets.ravel(), places))
+    plain = replace(
+        trees,
+        features=np.where(is_set, trees.set_numbers, n_sets + trees.features),
+        thresholds=np.where(is_set, 0.5, trees.thresholds),
+    )
+    return plain, g("Concat", goes_right, X, axis=1)
 
 
 def _is_leaf(trees: Trees) -> Any:

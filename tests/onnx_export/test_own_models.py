@@ -205,7 +205,7 @@ def test_an_unknown_member_is_refused_by_name():
     ("kind", "values"),
     [
         ("category", ["red", "green"] * 30),
-        ("text", [f"note number {i}" for i in range(60)]),
+        ("text", [f"this is note number {i}" for i in range(60)]),
         ("date", [f"2020-01-{1 + i % 28:02}" for i in range(60)]),
     ],
 )
@@ -308,3 +308,14 @@ def test_duels_on_many_features_stay_small():
     model = subclasses(n_exemplars=0).fit(X[:300], y[:300])
     assert export(model, X[300:]).ByteSize() < model.coef_.nbytes / 2
     assert_allclose(run(model, X[300:])[1], model.predict_proba(X[300:]), atol=1e-6)
+
+
+@pytest.mark.parametrize("member", ["subclasses", "forest", "boosting", "linear"])
+def test_whole_numbers_that_act_as_codes(member):
+    rng = np.random.default_rng(0)
+    places = rng.integers(40, size=400)
+    X = np.column_stack([rng.normal(size=400), np.where(places, 7 * places, np.nan)])
+    model = blend(member).fit(X, rng.integers(3, size=40)[places])
+    assert "its values are levels too" in model._repr_html_()
+    X[:4, 1] = 7.5, 8, np.inf, -1e30
+    check(model, X, atol=1e-5)

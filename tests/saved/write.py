@@ -52,6 +52,15 @@ TABLE = pd.DataFrame(
         "constant": 1,
     }
 )
+MESSY = TABLE.assign(
+    price=[f"{'<' * (i % 3 == 0)}${1000 * i + 0.5:,.2f}" for i in range(24)],
+    born=[f"{i + 1:02}/03/{70 + i}" for i in range(24)],
+    wait=pd.to_timedelta(y, "h"),
+    tags=[_words[c].split() for c in y],
+    vector=list(_features),
+    id=range(24),
+    token=[f"{i * 7919:x}z{i}" for i in range(24)],
+)
 
 METHODS = ("predict", "decision_function", "predict_proba", "margins", "transform")
 ATTRIBUTES = (
@@ -82,6 +91,9 @@ def observe(item):
         return {"rules": np.array([str(rule) for rule in item.rules_])}
     if hasattr(item, "subgroups_") and not hasattr(item, "classes_"):
         return {"transform": item.transform(X_NEW)}
+    if hasattr(item, "sparse_output"):
+        encoded = sparse.csr_array(item.transform(MESSY)).toarray()
+        return {"transform": encoded, "names": item.get_feature_names_out().astype(str)}
     if isinstance(item, BaseEstimator) and not hasattr(item, "classes_"):
         return {"predict": clone(item).fit(X, y).predict(X_NEW)}
     rows, seen = X_NEW, {}
@@ -120,7 +132,7 @@ def classifiers():
     yield ecoc.ReweightedArgmax(ecoc.LossDecodedClassifier(bayes)).fit(X, y)
     for name in ecoc.__all__:
         wrap = getattr(ecoc, name)
-        if isinstance(wrap, type) and wrap is not ecoc.BlendedClassifier:
+        if isinstance(wrap, type) and not hasattr(wrap, "feature_kinds_"):
             seed = {"random_state": 0} if hasattr(wrap(tree), "random_state") else {}
             yield wrap(bayes, **seed)
             for estimator in (bayes, tree, RidgeClassifier()):
@@ -143,6 +155,14 @@ def blends():
     yield blend(["boosting"]).fit(TABLE, pd.Categorical(y, [1, 0, 2, 3], ordered=True))
     for estimator in (GaussianNB(), RidgeClassifier()):
         yield blend([("given", estimator)]).fit(X, y)
+
+
+def encoders():
+    for is_sparse in (False, True):
+        kinds = {"colour": "ignored"} if is_sparse else None
+        yield ecoc.TableEncoder(feature_kinds=kinds, sparse_output=is_sparse).fit(
+            MESSY, y
+        )
 
 
 def other_objects():
@@ -181,7 +201,7 @@ def other_objects():
 
 
 def main(number):
-    items = (*classifiers(), *blends(), *other_objects())
+    items = (*classifiers(), *blends(), *encoders(), *other_objects())
     saved = [(item, observe(item)) for item in items]
     folder = Path(__file__).with_name(f"format-{number}-sklearn-{sklearn.__version__}")
     folder.mkdir()

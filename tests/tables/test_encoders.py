@@ -9,7 +9,7 @@ from sklearn_ecoc._tables.reader import TableReader
 
 
 def reader_of(X):
-    return TableReader.learn(X, np.arange(len(X)) % 2).read
+    return TableReader.learn(X, np.arange(len(X)) % 2)[0].read
 
 
 def test_skewed_numbers_are_standardised_in_order_with_tails_pulled_in():

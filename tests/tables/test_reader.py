@@ -50,7 +50,7 @@ def read_csv(request):
 
 @pytest.fixture(scope="module")
 def reader(customers, y):
-    return TableReader.learn(customers, y)
+    return TableReader.learn(customers, y)[0]
 
 
 def blend():
@@ -72,7 +72,7 @@ def assert_same(table, expected):
 def test_a_saved_copy_reads_as_the_clean_table(customers, y, reader, read_csv, copy):
     X, clean = read_csv(COPIES[copy](customers)), reader.read(customers)
     assert_same(reader.read(X), clean)
-    own = TableReader.learn(X, y).read(X)
+    own = TableReader.learn(X, y)[1]
     assert_allclose(own.numbers, clean.numbers)
     assert_array_equal(own.texts, clean.texts)
     # Levels of one size are numbered by their spelling, so only the groups must agree.
@@ -81,7 +81,7 @@ def test_a_saved_copy_reads_as_the_clean_table(customers, y, reader, read_csv, c
 
 def test_arrays_and_rows_read_as_frames_do(customers, y, reader):
     for X in customers.to_numpy(), customers.to_numpy().tolist():
-        own = TableReader.learn(X, y)
+        own = TableReader.learn(X, y)[0]
         assert own.kinds == dict(enumerate(KINDS))
         assert_same(own.read(X), reader.read(customers))
         with pytest.warns(UserWarning, match="same order"):
@@ -141,7 +141,9 @@ def test_a_missing_column_is_named(customers, reader, read_csv):
 def test_a_name_is_not_guessed_among_several_spellings(at_fit, later):
     X = pd.DataFrame(dict.fromkeys(at_fit, (1, 2)))
     with pytest.raises(ValueError, match="lacks the features"):
-        TableReader.learn(X, np.arange(2)).read(pd.DataFrame([[1, 2]], columns=later))
+        TableReader.learn(X, np.arange(2))[0].read(
+            pd.DataFrame([[1, 2]], columns=later)
+        )
 
 
 @pytest.mark.parametrize(
@@ -158,7 +160,7 @@ def test_a_name_is_not_guessed_among_several_spellings(at_fit, later):
 )
 def test_what_is_no_table_is_refused(reader, X, message):
     with pytest.raises(ValueError, match=message):
-        TableReader.learn(X, np.arange(2))
+        TableReader.learn(X, np.arange(2))[0]
     with pytest.raises(ValueError, match=message):
         reader.read(X)
 
@@ -170,7 +172,7 @@ def test_no_usable_feature_is_an_error(customers, y):
 
 @pytest.mark.parametrize("hold", [list, np.array, pd.Series, pl.Series, pa.array])
 def test_a_sequence_of_texts_is_text_even_if_short(hold):
-    reader = TableReader.learn(hold(["good", "bad", "12"]), np.arange(3))
+    reader = TableReader.learn(hold(["good", "bad", "12"]), np.arange(3))[0]
     assert reader.kinds == {0: "text"}
     assert reader.read(hold(["so so", None])).texts.tolist() == [["so so"], [""]]
 
@@ -180,7 +182,7 @@ def test_a_sequence_of_texts_is_text_even_if_short(hold):
 )
 def test_sparse_numbers_stay_sparse(hold):
     dense = np.array([[0, 2], [3, 0]])
-    reader = TableReader.learn(hold(dense), np.arange(2))
+    reader = TableReader.learn(hold(dense), np.arange(2))[0]
     assert reader.kinds == {0: "number", 1: "number"}
     for X in hold(dense), dense:
         assert_array_equal(reader.read(X).sparse_numbers.toarray(), dense)
@@ -189,5 +191,5 @@ def test_sparse_numbers_stay_sparse(hold):
 
 
 def test_a_lone_missing_text_is_empty():
-    reader = TableReader.learn(["good", "bad"], np.arange(2))
+    reader = TableReader.learn(["good", "bad"], np.arange(2))[0]
     assert reader.read(pd.Series([np.nan])).texts.tolist() == [[""]]

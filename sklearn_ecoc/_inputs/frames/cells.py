@@ -59,6 +59,10 @@ def is_categorical(series: Any) -> bool:
     return isinstance(_dtype(series), nw.Categorical | nw.Enum)
 
 
+def has_time_zone(series: Any) -> bool:
+    return getattr(_dtype(series), "time_zone", None) is not None
+
+
 def category_order(y: Any) -> list[Any] | None:
     """The levels of an ordered categorical, polars enum or Arrow dictionary."""
     # Labels also come as bare arrays and indexes, which narwhals does not read.
@@ -104,8 +108,11 @@ def as_cells(values: Any) -> NDArray[Any]:
         "UInt128",
     ):
         return np.fromiter(values.to_list(), dtype=object)
-    # Arrow would turn a gap in a chunked dictionary into one of the levels.
+    # Arrow would turn a gap in a chunked dictionary into one of the levels, and it
+    # cannot decode the views of strings that polars gives it.
     if is_pyarrow_chunked_array(values) and is_categorical(values):
+        if str(values.type.value_type) == "string_view":
+            return np.fromiter(values.to_pylist(), dtype=object)
         values = values.cast(values.type.value_type)
     cells = np.asarray(values)
     if cells.dtype.kind == "T":  # StringDType, which scikit-learn does not take

@@ -1,0 +1,45 @@
+"""Any value as text, and the words that stand for gaps and truth values."""
+
+import re
+import unicodedata
+import zlib
+from typing import Any
+
+import numpy as np
+
+from ..._inputs.frames.cells import format_value
+
+#: What people type for a gap among numbers or dates.
+GAPS = frozenset({"", "-", "?", "#n/a", "n/a", "na", "nan", "nat", "none", "null"})
+YES = frozenset({"1", "true", "y", "yes"})
+NO = frozenset({"0", "false", "n", "no"})
+#: What stands between tags. In a sentence, a space would follow.
+TAG_MARK = re.compile(r"[|;,](?=\S)")
+
+# Chinese, Japanese and Thai put no spaces between words, so each character counts.
+_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\s\u0e00-\u0e7f\u3040-\u9fff]+")
+
+
+def as_text(value: Any) -> str:
+    """A value's text. A collection is written as tags."""
+    if isinstance(value, bytes):
+        value = value.decode(errors="backslashreplace")
+    elif isinstance(value, list | tuple | np.ndarray):
+        value = "|".join(map(as_text, value))
+    elif isinstance(value, set | frozenset):
+        value = "|".join(sorted(map(as_text, value)))
+    # macOS keeps an accent apart from its letter.
+    return unicodedata.normalize("NFC", format_value(value))
+
+
+def folded(text: str) -> str:
+    return text.strip().casefold()
+
+
+def count_words(text: str) -> int:
+    return len(_WORD.findall(text))
+
+
+def hash_text(text: str) -> int:
+    """Unlike Python's own hash, it is the same in any process."""
+    return zlib.crc32(text.encode(errors="replace"))
