@@ -145,6 +145,8 @@ def _convert_format_2(state: dict[str, Any]) -> None:
 def _convert_format_3(state: dict[str, Any]) -> None:
     if "_class_order_" in state:  # a fitted MinimumCostClassifier
         state["class_order_"] = state.pop("_class_order_")
+    if {"estimators", "class_weight"} <= state.keys():  # a blend
+        state["feature_kinds"] = None
     if "_reader_" in state:  # a fitted blend
         report = state["report_"]
         state["_names_"] = list(compress(report["member"], report["kept"]))[:-1]
