@@ -81,9 +81,9 @@ def compare(title, figures):
     print_table(title, table, digits=3)
     leads = {}
     for peer in table.columns.unique(0).drop("blend"):
-        theirs = table[peer].dropna()
+        theirs = table[peer].dropna(how="all")
         ours = table["blend"].loc[theirs.index]
-        ratios = ours.sum() / theirs.sum()
+        ratios = ours.sum() / theirs.sum(min_count=1)
         leads[peer] = {
             "sets": len(theirs),
             "points ahead": (ours - theirs)["accuracy"].mean(),
