@@ -175,8 +175,7 @@ def _convert_feature(old: _FeatureOfAnyKind) -> tuple[Any, Any]:
         path = "number.Duration" if old.is_duration else "number.Number"
         views = {"numbers": [typical]}
     elif old.kind == "date":
-        choice = None if old.day_first is None else int(not old.day_first)
-        order = _find("_tables.spellings.conventions.Convention")(choice)
+        order = None if old.day_first is None else int(not old.day_first)
         path, fields = "date.Date", {"order": order, "first_year": 1969}
         views = {"numbers": _find("_tables.kinds.date.parts_of_dates")(typical)}
     elif old.levels is not None:

@@ -21,7 +21,7 @@ from .._inputs.wrapped.fitted import FittedClassifier, fit_classifier
 from .._runtime.chunks import rows_by_group, sample_of
 from .._runtime.ranges import log_of
 from .._runtime.types import FloatArray, IntArray
-from .._tables.losses import expecting_losses
+from .._tables.lost_features import allowing_lost_features
 
 _ROWS_OF_A_CLASS = 5000
 _N_FOLDS = 3
@@ -110,7 +110,7 @@ def _is_flattered(scores: FloatArray, rows: IntArray, data: TrainingData) -> boo
     return bool(made < min(_FEW_ERRORS * expected, expected - 2 * np.sqrt(expected)))
 
 
-@expecting_losses()
+@allowing_lost_features()
 def _held_out_offsets(
     estimator: Any, data: TrainingData, y: Any, in_sample: FloatArray
 ) -> FloatArray:

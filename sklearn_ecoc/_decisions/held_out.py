@@ -15,7 +15,7 @@ from .._inputs.wrapped.fitted import FittedClassifier, fit_classifier
 from .._runtime.chunks import sample_of
 from .._runtime.parallel import run_jobs
 from .._runtime.types import FloatArray, IntArray
-from .._tables.losses import expecting_losses
+from .._tables.lost_features import allowing_lost_features
 
 #: Gives a row of scores for each row of X, from a fit and all the classes.
 Reader: TypeAlias = Callable[[FittedClassifier, Any, NDArray[Any]], FloatArray]
@@ -61,7 +61,7 @@ def _fit_and_score(
 ) -> tuple[Any, FloatArray | None]:
     (estimator, data, ordered_y, read), (number, (train, test, _)) = shared, job
     fitted = fit_classifier(estimator, data, ordered_y, train)
-    with expecting_losses():
+    with allowing_lost_features():
         scores = (
             read(fitted, take_rows(data.X, test), data.classes) if test.size else None
         )

@@ -18,13 +18,17 @@ from .._inputs.frames.cells import (
 )
 from .._runtime.chunks import sample_of
 from .._runtime.types import BoolArray, FloatArray, IntArray
-from .clues import rows_per_count
+from .clues import ROWS_OF_A_COUNT, is_counter
 from .spellings.amounts import Amount, parse_amount
 from .spellings.dates import Moment, parse_moment
-from .spellings.words import GAPS, as_text, folded
+from .spellings.words import DIGITS, GAPS, as_text, folded
 
 #: A feature is of a kind if this share of its distinct values can be read as such.
 MOSTLY = 0.8
+#: So few distinct values are better seen one by one.
+FEW = 12
+# A counter is looked for in so many characters and runs of digits, from the end.
+_LONGEST_ID, _MOST_RUNS = 200, 3
 
 
 class Cells:
@@ -46,6 +50,10 @@ class Cells:
     def is_typed(self) -> bool:
         """Whether its type holds only numbers or times, and so no stray word."""
         return self.raw.dtype.kind in "biufmM"
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.raw.dtype.kind in "biuf"
 
     @cached_property
     def is_categorical(self) -> bool:
@@ -94,14 +102,25 @@ class Cells:
         return 2 * self.n_levels <= self.n_present
 
     @cached_property
+    def _some(self) -> IntArray:
+        present = sorted(np.flatnonzero(~self.is_gap), key=self.texts.__getitem__)
+        return sample_of(np.array(present, np.intp), 200)
+
+    @cached_property
     def some_texts(self) -> list[str]:
         """Enough of the distinct values for a first look, whatever the rows' order."""
-        present = sorted(np.array(self.texts, object)[~self.is_gap])
-        return [present[at].strip() for at in sample_of(np.arange(len(present)), 200)]
+        return [self.texts[at].strip() for at in self._some]
 
     def are_mostly(self, test: Callable[[str], Any]) -> bool:
-        passed = [bool(test(text)) for text in self.some_texts]
-        return bool(passed) and sum(passed) >= MOSTLY * len(passed)
+        """Whether most of the distinct values pass or, if those are few, most rows."""
+        passed = np.array([bool(test(text)) for text in self.some_texts], bool)
+        if len(passed) > FEW:
+            return bool(passed.mean() >= MOSTLY)
+        n_rows = np.isin(self.indices, self._some[passed]).sum()
+        by_values = passed.any() and passed.mean() >= MOSTLY
+        return bool(
+            by_values or (passed.sum() > 2 and n_rows >= MOSTLY * self.n_present)
+        )
 
     @cached_property
     def amounts(self) -> list[Amount | None]:
@@ -114,27 +133,48 @@ class Cells:
     @cached_property
     def numbers(self) -> FloatArray:
         """Each row's number, if a point is the decimal mark; NaN if it has none."""
-        if self.raw.dtype.kind in "biuf":
+        if self.is_numeric:
             return self.raw.astype(np.float64)
         if self.values.dtype.kind in "biuf":
             return np.append(self.values.astype(np.float64), np.nan)[self.indices]
         found = [amount.by_point if amount else np.nan for amount in self.amounts]
         return np.array(found)[self.indices]
 
-    @cached_property
-    def rows_per_count(self) -> float:
-        """How many rows share a number if it counts something, and else infinity."""
-        return rows_per_count(self.numbers) if self._may_count else np.inf
+    def counts_up(self, most_rows: int) -> bool:
+        """Whether its numbers are an id, or count with at most so many rows each."""
+        return is_counter(self.name, self.numbers, most_rows if self._may_count else 0)
 
-    def zones(self) -> BoolArray:
-        """Whether each row that has a time has a time zone."""
-        if self.is_typed:
-            has_zone = np.full(len(self), has_time_zone(self._series))
-            return has_zone[self.raw == self.raw]
-        if self.values.dtype.kind == "M":
-            times = self.raw[self.indices >= 0]
-            return np.array([getattr(at, "tzinfo", None) is not None for at in times])
-        return np.array([each.has_zone for each in self.moments if each], bool)
+    @cached_property
+    def counter_place(self) -> int | None:
+        """Which run of digits counts the rows, if any; -1 is the last."""
+        if self.values.dtype != object or not self.are_mostly(DIGITS.search):
+            return None
+        runs = [DIGITS.findall(text[-_LONGEST_ID:]) for text in self.texts]
+        for place in range(-1, -_MOST_RUNS - 1, -1):
+            numbers = [
+                float(own[place]) if len(own) >= -place else np.nan for own in runs
+            ]
+            if is_counter(self.name, np.array(numbers)[self.indices], ROWS_OF_A_COUNT):
+                return place
+        return None
+
+    def zones(self) -> FloatArray:
+        """1 for a value with a time zone, 0 for a time without one, and else NaN."""
+        if self.values.dtype.kind != "M":
+            return np.array(
+                [
+                    each.has_zone if each and (each.has_zone or ":" in text) else np.nan
+                    for each, text in zip(self.moments, self.texts, strict=True)
+                ],
+                np.float64,
+            )
+        zones = np.full(len(self.values) + 1, float(has_time_zone(self._series)))
+        if not self.is_typed:
+            zones[self.indices] = [
+                getattr(t, "tzinfo", None) is not None for t in self.raw
+            ]
+        zones[-1] = np.nan
+        return zones
 
     def saveable(self, row: int) -> Any:
         """A row's cell, as an object that is safe to load; None for a gap."""
@@ -153,7 +193,7 @@ class Cells:
         text = self.texts[self.indices[row]].strip()
         return ValueError(
             f"The feature {self.name!r} holds {holds}, but {text[:80]!r} in row {row} "
-            f"cannot be read as one. {advice}"
+            f"cannot be read. {advice}"
         )
 
 

@@ -13,18 +13,28 @@ from .._runtime.types import FloatArray, IntArray
 
 #: An id is distinct in at least this share of the rows: some may be empty or repeated.
 ID_SHARE = 0.9
+#: Numbers that count up with at most so many rows each are ignored. With more, up to
+#: the second limit, each names something that is worth knowing as a level.
+ROWS_OF_A_COUNT, ROWS_OF_A_NAME = 4, 20
 
 # What pandas, polars and Arrow call an index that was saved without a name.
 _SAVED_INDEX = re.compile(r"|Unnamed: 0(\.\d+)*|__index_level_\d+__")
 _ID_NAME = re.compile(r"(?i:index|row[ _]?(nr|number)?|(.*[ _.])?id)|.*[a-z]I[Dd]")
+# The distinct values that it takes to tell a counter, and to tell codes.
 _FEWEST_COUNTED, _FEWEST_CODES = 50, 10
 # A table has many features, and each is put to these tests.
 _SIGNIFICANCE = 1e-5
+# Codes must agree more by so many standard errors, and by this share of the rows.
 _LEAST_ERRORS, _LEAST_AGREEMENT = 4, 0.02
 _N_STRINGS, _N_CHARACTERS, _N_FOLDS = 2000, 200, 4
 
 
-def is_named_as_id(name: Any, numbers: FloatArray) -> bool:
+def is_counter(name: Any, numbers: FloatArray, most_rows: int) -> bool:
+    """Whether the numbers are an id, or count with at most so many rows each."""
+    return _is_named_as_id(name, numbers) or 0 < _rows_per_count(numbers) <= most_rows
+
+
+def _is_named_as_id(name: Any, numbers: FloatArray) -> bool:
     """Whether it is a saved index, or distinct whole numbers that are called an id."""
     name = str(name).strip()
     is_index = _SAVED_INDEX.fullmatch(name) is not None
@@ -34,26 +44,28 @@ def is_named_as_id(name: Any, numbers: FloatArray) -> bool:
     return n_distinct >= (1 if is_index else ID_SHARE * len(numbers))
 
 
-def rows_per_count(numbers: FloatArray) -> float:
-    """How many rows share a value if the numbers count something, and else infinity.
+def _rows_per_count(numbers: FloatArray) -> int:
+    """How many rows share a value if the numbers count something, and else 0.
 
     Measured numbers that lie so close together would pile up here and there by chance.
     Counted ones do not, even in a random part of the rows.
     """
-    if not _are_whole(numbers):
-        return np.inf
-    values, counts = np.unique(numbers[np.isfinite(numbers)], return_counts=True)
-    if len(values) < _FEWEST_COUNTED:
-        return np.inf
+    is_whole = np.isfinite(numbers) & (numbers == np.floor(numbers))
+    values, counts = np.unique(numbers[is_whole], return_counts=True)
+    if (
+        len(values) < _FEWEST_COUNTED
+        or is_whole.mean() < ID_SHARE * np.isfinite(numbers).mean()
+    ):
+        return 0
     # Quantiles, since a few values may be stray and a few rows pasted twice.
     low, high = np.quantile(values / 0.9, [0.05, 0.95])
     span, most = high - low + 1, np.quantile(counts, 0.95, method="higher")
     n_even = np.minimum(counts, most).sum()
     if n_even < ID_SHARE * counts.sum():  # as where most rows are 0
-        return np.inf
+        return 0
     expected, found = span * poisson.sf(most, n_even / span), np.sum(counts > most)
     is_even = 3 * found < expected and poisson.cdf(found, expected) < _SIGNIFICANCE
-    return float(most) if is_even else np.inf
+    return int(most) if is_even else 0
 
 
 def act_as_codes(numbers: FloatArray, y: IntArray) -> bool:

@@ -70,7 +70,7 @@ class Levels:
     def names(self) -> list[str]:
         """One for each code, from ``RARE`` on."""
         pairs = [*self.by_meaning.items(), *self.by_spelling.items()]
-        names = {code: name for name, code in reversed(pairs)}
+        names = {code: name or "GAP" for name, code in reversed(pairs)}
         return ["RARE", *map(names.__getitem__, sorted(names))]
 
     def codes(self, texts: list[str]) -> IntArray:

@@ -17,10 +17,11 @@ from .._inputs.classes.labels import listed
 from .._inputs.frames.headers import column_names, is_frame
 from .._runtime.options import check_option
 from .._runtime.types import FloatArray, IntArray
-from .kinds import KINDS, guess_reader, stated_reader
+from .kinds import KINDS, guess_reader, stated_reader, tell_rows_apart
 from .kinds.base import FeatureReader, Kind
+from .kinds.ignored import Uninformative
 from .levels import RARE
-from .losses import find_unusual, warn_if_lost
+from .lost_features import find_unusual, warn_if_lost
 from .sources import Source, match_names
 from .spellings.words import hash_text
 from .table import Table, Views
@@ -58,9 +59,10 @@ class TableReader:
             stated.setdefault(0, "text")
         learned = _learn_features(source, y, stated)
         used = [at for at, each in enumerate(learned) if each.reader.kind != "ignored"]
-        if not used:
+        if not any(tell_rows_apart(learned[at].views) for at in used):
             reasons = (
-                f"{e.reader.name!r}: {e.reader.remarks[0]}" for e in learned[:10]
+                f"{e.reader.name!r}: {(e.reader.remarks or [Uninformative.reason])[0]}"
+                for e in learned[:10]
             )
             raise ValueError(
                 f"X has no usable feature in its {len(source)} sample(s), among "

@@ -40,6 +40,9 @@ class Source:
             if all(isinstance(cell, Mapping) for cell in cells):
                 keys = dict.fromkeys(key for row in cells for key in row)
                 return cls(cells, list(keys), "dicts")
+            are_rows = isinstance(X, list | tuple)
+            if not are_rows and any(isinstance(c, list | np.ndarray) for c in cells):
+                return cls(cells[:, None], [0], "array")  # a series of tags or vectors
             if all(isinstance(cell, list | tuple) for cell in cells):
                 if len(lengths := sorted(set(map(len, cells)))) > 1:
                     raise ValueError(

@@ -1,5 +1,6 @@
 """The reader of tables as an ordinary transformer."""
 
+from collections import Counter
 from contextlib import suppress
 from typing import Any, Self
 
@@ -166,7 +167,7 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
         check_is_fitted(self)
         features = check_feature_names_in(self, input_features).tolist()
         names = self._output_.names(Names.of(self._reader_, features), features)
-        return np.array(names, object)
+        return np.array(_distinct(names), object)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -179,3 +180,12 @@ def _classes_in(y: Any) -> IntArray | None:
     with suppress(ValueError):
         return encode_labels(y, "the target")[1]
     return None
+
+
+def _distinct(names: list[str]) -> list[str]:
+    """A repeated name gets a number, as where a's level b meets a feature a_b."""
+    counts, found = Counter[str](), []
+    for name in names:
+        found.append(f"{name}~{counts[name]}" if counts[name] else name)
+        counts[name] += 1
+    return found

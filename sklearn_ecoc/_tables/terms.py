@@ -1,5 +1,6 @@
 """The terms of a text: words and their pairs, and runs of characters."""
 
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ def learn_vectorizers(
 ) -> list[TfidfVectorizer]:
     """One for words, and one for runs of characters, which survive misspelling."""
     stripped = [text.strip() for text in texts]
-    usual = np.median([len(text) for text in stripped if text])
+    usual = median_low([len(text) for text in stripped if text])
     longest = max(_LONG_TEXT, int(_LONG_RATIO * usual))
     starts = [text[:longest] for text in stripped]
     kinds: list[dict[str, Any]] = [

@@ -55,10 +55,12 @@ def _plain_number(feature: FeatureReader) -> Number:
 
 
 def _codes(g: Graph, values: Tensor, levels: Levels) -> Tensor:
-    """``Levels.codes``, for whole numbers."""
+    """``Levels.codes``, for levels that are numbers."""
     known = {float(text): code for text, code in levels.by_meaning.items()}
     whole = {
-        int(key): code for key, code in known.items() if abs(key) < _LARGEST_INTEGER
+        int(key): code
+        for key, code in known.items()
+        if key.is_integer() and abs(key) < _LARGEST_INTEGER
     }
     rounded = g("Floor", g.clip(values, _LARGEST_INTEGER))
     codes = g(

@@ -205,7 +205,7 @@ def test_an_unknown_member_is_refused_by_name():
     ("kind", "values"),
     [
         ("category", ["red", "green"] * 30),
-        ("text", [f"this is note number {i}" for i in range(60)]),
+        ("text", [f"this is note number {i * i}" for i in range(60)]),
         ("date", [f"2020-01-{1 + i % 28:02}" for i in range(60)]),
     ],
 )

@@ -1,7 +1,6 @@
 """No one cell stops a fit, and a row reads alike in any batch."""
 
 import json
-import re
 
 import numpy as np
 import pandas as pd
@@ -54,7 +53,6 @@ STRAYS = st.one_of(
         ["inf", "-1e308", "1e999", "0001-01-01", "9999-12-31", "[1e308, -1e308, nan]"]
     ),
 )
-AMBIGUOUS = re.compile("day and month could be either|decimal or thousands marks")
 
 
 @st.composite
@@ -69,12 +67,8 @@ def tables(draw):
 
 
 def check(model, method, X, rows):
-    try:
-        model.fit(X, Y)
-    except ValueError as error:
-        if AMBIGUOUS.search(str(error)):
-            return
-        raise
+    # No feature here is ambiguous, and one cell must not make it so.
+    model.fit(X, Y)
     whole, batch = (sparse.csr_array(method(x)).toarray() for x in (X, X.iloc[rows]))
     assert np.isfinite(whole).all()
     assert_allclose(batch, whole[rows], atol=1e-4)

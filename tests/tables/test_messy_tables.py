@@ -15,12 +15,14 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import cross_val_score, train_test_split
 
 from sklearn_ecoc import AbstainingClassifier, BlendedClassifier
-from sklearn_ecoc._tables.losses import LostFeatureWarning
+from sklearn_ecoc._tables.lost_features import LostFeatureWarning
 from sklearn_ecoc._tables.reader import TableReader
 
 pytestmark = [
     pytest.mark.usefixtures("few_trees"),
-    pytest.mark.filterwarnings("error::sklearn_ecoc._tables.losses.LostFeatureWarning"),
+    pytest.mark.filterwarnings(
+        "error::sklearn_ecoc._tables.lost_features.LostFeatureWarning"
+    ),
 ]
 
 N = 600
@@ -121,8 +123,9 @@ def test_a_comma_that_could_be_either_mark_is_an_error():
     thousands = [f"{v:,}" for v in range(1001, 9999, 97)]
     with pytest.raises(ValueError, match=r"'x'.*decimal or thousands.*read_csv"):
         learn(thousands)
-    for clue, size in ("1,234,567", 1001), ("0,5", 1.001), ("950", 1001):
-        assert read(learn([*thousands, clue])[0], ["1,001"]) == size
+    hundreds = [*map(str, range(100, 999, 37))]
+    for clues, size in (["1,234,567"], 1001), (["0,5"], 1.001), (hundreds, 1001):
+        assert read(learn([*thousands, *clues])[0], ["1,001"]) == size
     assert read(learn([f"${text}" for text in thousands])[0], ["$1,001"]) == 1001
 
 
@@ -132,10 +135,36 @@ def test_other_marks_at_prediction_are_an_error():
         read(reader, ["$1", "3,5"])
 
 
-def test_one_comma_does_not_turn_decimals_into_thousands():
-    cells = [f"{v:.3f}" for v in 5 + NOISE[:100]]
-    found = own_numbers(learn([*cells, "3,5"])[1])[:, 0]
-    assert_array_equal(found, [*map(float, cells), 3.5])
+@pytest.mark.parametrize(
+    ("unit", "other"), [("", "3,5"), (" kg", "0 kg"), (" kg", "950")]
+)
+def test_one_cell_does_not_turn_decimals_into_thousands(unit, other):
+    values = (5 + NOISE[:100]).round(3)
+    found = own_numbers(learn([*(f"{v:.3f}{unit}" for v in values), other])[1])
+    assert_array_equal(found[:-1, 0], values)
+
+
+@pytest.mark.parametrize("spell", ["Store {}", "{} doors", "#{}"])
+@pytest.mark.parametrize("n_levels", [8, 40])
+def test_repeated_strings_with_a_number_are_levels(spell, n_levels):
+    numbers = np.random.default_rng(0).integers(n_levels, size=N)
+    assert accuracy([*map(spell.format, numbers)], numbers % 3, blend("linear")) > 0.97
+
+
+@pytest.mark.parametrize(
+    "odd", ["01/02/2021", "1.2.10", "2021-03-04", "2021-03-04 05:00"]
+)
+def test_one_odd_date_neither_stops_a_fit_nor_hides_a_lost_zone(odd):
+    bare = pd.date_range("2024-01-01", periods=99, freq="7h")
+    reader, _ = learn([odd, *bare.tz_localize("Asia/Tokyo").astype(str)])
+    assert read(reader, [odd]).shape == (1,)
+    with pytest.raises(ValueError, match="had a time zone at fit"):
+        read(reader, bare.astype(str))
+
+
+def test_dates_that_may_have_the_year_first_are_an_error():
+    with pytest.raises(ValueError, match=r"'x'.*day or its year first"):
+        learn(pd.date_range("2021-01-01", periods=N).strftime("%y-%m-%d"))
 
 
 def test_urls_are_used_and_random_ids_are_not():
@@ -148,7 +177,7 @@ def test_urls_are_used_and_random_ids_are_not():
         assert learn(ids)[0].kinds["x"] == "ignored"
 
 
-@pytest.mark.parametrize("hold", ["|".join, ";".join, list, tuple, np.array])
+@pytest.mark.parametrize("hold", ["|".join, ";".join, list, tuple, np.array, repr])
 def test_tags_are_read_as_words(hold):
     rng = np.random.default_rng(0)
     tags = [rng.choice([f"tag{c}" for c in "abcdefghijkl"], 3).tolist() for _ in Y]
@@ -205,7 +234,8 @@ MOMENT = datetime(2024, 9, 12, 4, 29)
         "Thu Sep 12 2024 05:29:00 GMT+0100",
         "September 12th, 2024 at 4:29 am",
         "12-SEP-24 04:29",
-        "2024/9/12 4:29 AM",
+        "2024/9/12 4:29\u202fAM",
+        "12/Sep/2024:04:29:00",
         "2024年9月12日 04:29",
         "20240912T042900",
         "2024-09-12 04:29 IST",
@@ -248,7 +278,7 @@ def test_a_zone_at_only_one_of_fit_and_prediction_is_an_error(spell):
     bare = pd.date_range("2024-01-01", periods=30, freq="7h")
     zoned = bare.tz_localize("Asia/Tokyo")
     for at_fit, later in (bare, zoned), (zoned, bare):
-        with pytest.raises(ValueError, match=r"'x' had (a|no) time zone at fit"):
+        with pytest.raises(ValueError, match=r"'x'.* had (a|no) time zone at fit"):
             read(learn(spell(at_fit))[0], spell(later))
     reader, _ = learn(spell(zoned))
     assert_allclose(read(reader, zoned.tz_convert("Europe/Paris")), read(reader, zoned))
@@ -258,7 +288,7 @@ def test_a_zone_at_only_one_of_fit_and_prediction_is_an_error(spell):
 def test_years_of_two_digits_read_as_the_full_dates(first_year):
     births = pd.date_range(f"{first_year}-01-20", periods=200, freq="100D")
     short = births.strftime("%d/%m/%y")
-    for at_fit in short, births:
+    for at_fit in short, births, [*short, "31/12/9999"]:
         reader, _ = learn(at_fit)
         assert_array_equal(read(reader, short), read(reader, births))
         assert np.all(np.diff(read(reader, short)) == 100)
@@ -303,7 +333,7 @@ def test_a_batch_that_has_lost_a_feature_warns():
 
 
 def test_new_texts_and_levels_that_seldom_repeat_do_not_warn():
-    X = pd.DataFrame({"note": [f"case {i} of mine" for i in range(N)]})
+    X = pd.DataFrame({"note": [f"my case of {v} kg" for v in NOISE]})
     X["street"] = pd.Categorical([i - (i % 4 == 1) for i in range(N)])
     reader, _ = TableReader.learn(X[:300], Y[:300])
     assert reader.kinds == {"note": "text", "street": "category"}
@@ -319,6 +349,9 @@ def test_new_texts_and_levels_that_seldom_repeat_do_not_warn():
         np.append(np.arange(N - 9), [7] * 9),
         [f"T-{i:05}" for i in range(N)],
         [f"2024/A/{i}" for i in range(N)],
+        [f"Order ref. no. {i}" for i in range(N)],
+        [f"img_{i:04}.mp4" for i in range(N)],
+        [17.5, *range(1, N)],
     ],
     ids=lambda cells: str(cells[1]),
 )
@@ -327,6 +360,13 @@ def test_a_counter_is_ignored_whatever_its_name(counter, is_split):
     if is_split:
         X, _, y, _ = train_test_split(X, y, random_state=0)
     assert TableReader.learn(X, y)[0].kinds["x"] == "ignored"
+
+
+def test_a_counter_in_a_text_is_left_out():
+    _, table = learn(
+        [f"Order {i} from {('Ulm', 'Pau', 'Ely')[i % 3]}" for i in range(N)]
+    )
+    assert table.texts[:2, 0].tolist() == ["Order  from Ulm", "Order  from Pau"]
 
 
 def test_measured_whole_numbers_are_no_counter():
@@ -411,7 +451,7 @@ def test_stated_kinds_overrule_the_guess():
         ({2: "number"}, "names 2"),
         ({"x": "numeric"}, "must be one of 'number'"),
         ({"x": "text", 0: "category"}, "two kinds"),
-        ({"x": "date"}, "'x' holds dates by feature_kinds, but 'a' in row 0"),
+        ({"x": "date"}, "gives 'x' as 'date', but none of its values, such as 'a',"),
         (["number"], "must be a dict"),
     ],
 )
@@ -426,6 +466,6 @@ def test_the_model_says_why_a_feature_is_ignored_and_what_else_it_reads(capsys):
     )
     html = blend("linear", verbose=1).fit(X, Y[:90])._repr_html_()
     printed = capsys.readouterr().err
-    assert "Ignored (it counts the rows): x" in printed
+    assert "Ignored (it counts the rows, or is a numbered id): x" in printed
     assert "Number (its units and stray words are levels): dose" in printed
     assert "it counts the rows" in html

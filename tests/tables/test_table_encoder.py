@@ -115,3 +115,17 @@ def test_export_refuses_it_by_name(iris):
     model = make_pipeline(TableEncoder(), LossDecodedClassifier(RidgeClassifier()))
     with pytest.raises(NotImplementedError, match="TableEncoder cannot be converted"):
         export(model.fit(*iris), iris[0])
+
+
+def test_names_are_distinct():
+    X = pd.DataFrame({"a": ["b", "c"] * 3, "a_b": range(6)})
+    assert sorted(TableEncoder().fit(X).get_feature_names_out()) == [
+        "a_b",
+        "a_b~1",
+        "a_c",
+    ]
+
+
+def test_a_series_of_vectors_is_one_feature():
+    vectors = pd.Series(list(np.eye(4)))
+    assert TableEncoder().fit(vectors).feature_kinds_ == {0: "vector"}

@@ -9,15 +9,12 @@ from ..table import Views
 from .base import FeatureReader, Kind
 from .category import Category
 from .date import Date
-from .ignored import Counter, Identifier, Ignored, NumberedId, Uninformative
+from .ignored import Counter, Identifier, Ignored, Uninformative
 from .number import Duration, Number
 from .text import Text
 from .vector import Vector
 
-_GUESSES = (
-    *(Vector, Date, Duration, NumberedId, Counter),
-    *(Number, Text, Identifier, Category),
-)
+_GUESSES = (Vector, Date, Duration, Counter, Number, Text, Identifier, Category)
 #: What a user can ask for.
 KINDS: dict[Kind, type[FeatureReader]] = {
     each.kind: each for each in (Number, Category, Date, Text, Vector, Ignored)
@@ -28,7 +25,7 @@ def guess_reader(cells: Cells, y: IntArray) -> tuple[FeatureReader, Views]:
     """A feature's reader, and its views of the training rows."""
     reader = next(each for each in _GUESSES if each.fits(cells, y)).learn(cells, y)
     views = reader.read(cells)
-    if isinstance(reader, Ignored) or _tell_rows_apart(views):
+    if isinstance(reader, Ignored) or tell_rows_apart(views):
         return reader, views
     return Uninformative.learn(cells, y), Views()
 
@@ -41,12 +38,14 @@ def stated_reader(cells: Cells, y: IntArray, kind: Kind) -> tuple[FeatureReader,
     if not np.all(views.is_gap):
         return reader, views
     if cells.n_present:
-        advice = "Nor can any other value. Correct feature_kinds."
-        raise cells.error(~cells.is_gap, f"{kind}s by feature_kinds", advice)
+        raise ValueError(
+            f"feature_kinds gives {cells.name!r} as {kind!r}, but none of its values, "
+            f"such as {cells.some_texts[0][:80]!r}, can be read as one."
+        )
     return Uninformative.learn(cells, y), Views()
 
 
-def _tell_rows_apart(views: Views) -> bool:
+def tell_rows_apart(views: Views) -> bool:
     are_codes_varied = any(np.ptp(codes) for codes in views.codes)
     return bool(views.texts) or are_codes_varied or any(map(_vary, views.numbers))
 

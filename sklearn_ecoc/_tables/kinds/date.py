@@ -1,23 +1,24 @@
 """Dates, with or without a time."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ..._runtime.types import BoolArray, FloatArray, IntArray
 from ..cells import MOSTLY, Cells
-from ..spellings.conventions import Convention
+from ..spellings.conventions import CLEAR_LEAD, clear_winner, find_convention, follow
 from ..spellings.dates import Moment, parse_moment
 from ..table import Views
-from .quantity import IF_LEVELS, Parsed, Quantity
+from .quantity import Parsed, Quantity
 
 _NO_MOMENT = Moment(np.nan, np.nan)
 # Where no value shows the century, the last year is at most this one.
 _LATEST_YEAR = 2049
-_ON_ORDER = (
-    "Its day and month could be either way round, or are not in the order of the "
-    f"training rows. Convert the feature to a date type, naming the format. {IF_LEVELS}"
-)
+_WAY_OUT = "Convert the feature to a date type, naming the format."
+_OPEN_ORDER = f"Its day and month could be either way round. {_WAY_OUT}"
+_OTHER_ORDER = f"Its day and month are not in the order of the other dates. {_WAY_OUT}"
+_OTHER_ZONE = "The feature had {} time zone at fit, so give all its times in that way."
 
 
 @dataclass(kw_only=True)
@@ -25,18 +26,18 @@ class Date(Quantity):
     kind = "date"
     plural = "dates"
 
-    order: Convention = field(default_factory=Convention)
-    """The day first, or the month."""
-    has_zone: bool | None = None
-    """None if the training rows differed in that."""
+    order: int | None = None
+    """The day first, or the month; None if the training rows did not show which."""
+    has_zone: int | None = None
+    """None if the training rows differed in that, or had no time of day."""
     first_year: int = _LATEST_YEAR - 99
     """A year of two digits lies in the hundred years from this one on."""
     has_centuries: bool = True
-    """If no training value had one, any year is read by its last two digits."""
+    """If hardly a training value had one, any year is read by its last two digits."""
 
     @classmethod
     def fits(cls, cells: Cells, y: IntArray) -> bool:
-        if cells.raw.dtype.kind in "biuf" or cells.is_categorical:
+        if cells.is_numeric or cells.is_categorical:
             return False
         if cells.values.dtype != object:
             return cells.values.dtype.kind == "M"
@@ -47,36 +48,43 @@ class Date(Quantity):
         return is_clear and cells.are_mostly(parse_moment)
 
     def _learn_spelling(self, cells: Cells) -> None:
-        if len(zones := np.unique(cells.zones())) == 1:
-            self.has_zone = bool(zones[0])
+        zones = cells.zones()
+        self.has_zone = clear_winner(np.array([np.sum(zones == 0), np.sum(zones == 1)]))
         readings, has_century = _readings(cells)
-        self.order = Convention.learn(readings)
+        self.order = find_convention(readings)
         days = np.fmax(*readings.T)
-        if (is_date := ~np.isnan(days)).any():
-            years, has_century = _years(days[is_date]), has_century[is_date]
-            self.first_year = _first_year(years.astype(int) + 1970, has_century)
-            self.has_centuries = bool(has_century.any())
+        if not (is_date := ~np.isnan(days)).any():
+            return
+        dates, has_century = _dates(days[is_date]), has_century[is_date]
+        # A placeholder such as 31/12/9999 says nothing about the others' century.
+        self.has_centuries = bool(CLEAR_LEAD * has_century.mean() > 1)
+        years = dates.astype("M8[Y]").astype(int) + 1970
+        self.first_year = _first_year(years, has_century & self.has_centuries)
+        if not self.has_centuries and _may_be_year_first(dates[~has_century]):
+            raise ValueError(
+                f"In the feature {self.name!r}, a date such as {cells.some_texts[0]!r} "
+                f"could have its day or its year first. {_WAY_OUT}"
+            )
 
     def read(self, cells: Cells) -> Views:
         views = super().read(cells)
-        if self.has_zone is not None and np.any(cells.zones() != self.has_zone):
-            at_fit, now = ("a", "none") if self.has_zone else ("no", "one")
-            raise ValueError(
-                f"The feature {self.name!r} had {at_fit} time zone at fit, but has "
-                f"{now} now, so its times cannot be compared. Give it as at fit."
-            )
         return views._replace(numbers=parts_of_dates(views.numbers[0]))
 
     def _parse(self, cells: Cells) -> Parsed:
         readings, has_century = _readings(cells)
-        days, is_in_doubt = self.order.apply(readings)
-        if is_in_doubt.any():
-            raise cells.error(is_in_doubt, self.plural, _ON_ORDER)
+        # Where the training rows did not show the order, these rows may.
+        order = find_convention(readings) if self.order is None else self.order
+        days, is_in_doubt = follow(readings, order)
+        doubts = [(is_in_doubt, _OPEN_ORDER if order is None else _OTHER_ORDER)]
+        if self.has_zone is not None:
+            why = _OTHER_ZONE.format("a" if self.has_zone else "no")
+            doubts.append((cells.zones() == 1 - self.has_zone, why))
         if (moves := ~(has_century & self.has_centuries) & ~np.isnan(days)).any():
             days[moves] = _within_century(days[moves], self.first_year)
         if cells.values.dtype.kind == "M":
-            return Parsed(days)
-        return Parsed(days, [each.rest if each else "" for each in cells.moments])
+            return Parsed(days, None, tuple(doubts))
+        rests = [each.rest if each else "" for each in cells.moments]
+        return Parsed(days, rests, tuple(doubts))
 
     @property
     def number_suffixes(self) -> list[str]:
@@ -100,8 +108,17 @@ def _readings(cells: Cells) -> tuple[FloatArray, BoolArray]:
     return fields[:, :2], fields[:, 2] > 0
 
 
-def _years(days: FloatArray) -> np.ndarray:
-    return np.floor(days).astype(np.int64).astype("M8[D]").astype("M8[Y]")
+def _dates(days: FloatArray) -> NDArray[np.datetime64]:
+    return np.floor(days).astype(np.int64).astype("M8[D]")
+
+
+def _may_be_year_first(dates: NDArray[np.datetime64]) -> bool:
+    """Whether the years look like a month's days, and the days like a few years."""
+    years = np.unique(dates.astype("M8[Y]").astype(int) + 1970) % 100
+    days = np.unique(dates - dates.astype("M8[M]"))
+    return bool(
+        2 * len(days) < len(years) and years.min() > 0 and 28 <= years.max() <= 31
+    )
 
 
 def _first_year(years: IntArray, has_century: BoolArray) -> int:
@@ -119,7 +136,7 @@ def _first_year(years: IntArray, has_century: BoolArray) -> int:
 
 
 def _within_century(days: FloatArray, first_year: int) -> FloatArray:
-    months = np.floor(days).astype(np.int64).astype("M8[D]").astype("M8[M]")
+    months = _dates(days).astype("M8[M]")
     centuries = (months.astype(int) - 12 * (first_year - 1970)) // 1200
     moved = months - (1200 * centuries).astype("m8[M]")
     return days + (moved.astype("M8[D]") - months.astype("M8[D]")).astype(int)

@@ -5,13 +5,11 @@ from typing import ClassVar
 
 from ..._runtime.types import IntArray
 from ..cells import Cells
-from ..clues import ID_SHARE, is_named_as_id
+from ..clues import ID_SHARE, ROWS_OF_A_COUNT
+from ..spellings.amounts import parse_number
+from ..spellings.words import folded, without_digits
 from ..table import Views
 from .base import FeatureReader
-from .number import count_rests, holds_numbers
-
-# With more rows for each number, it is worth knowing as a level.
-_MOST_ROWS_OF_A_COUNT = 4
 
 
 @dataclass(kw_only=True)
@@ -37,22 +35,21 @@ class Uninformative(Ignored):
     reason = "it is constant or empty, or none of its values repeats"
 
 
-class NumberedId(Ignored):
-    reason = "it is a saved index or an id"
-
-    @classmethod
-    def fits(cls, cells: Cells, y: IntArray) -> bool:
-        return _are_numbered(cells) and is_named_as_id(cells.name, cells.numbers)
-
-
 class Counter(Ignored):
     """In a file that is sorted by class, it would give the label away."""
 
-    reason = "it counts the rows"
+    reason = "it counts the rows, or is a numbered id"
 
     @classmethod
     def fits(cls, cells: Cells, y: IntArray) -> bool:
-        return _are_numbered(cells) and cells.rows_per_count <= _MOST_ROWS_OF_A_COUNT
+        if cells.is_categorical:
+            return False
+        if cells.is_numeric or cells.are_mostly(lambda t: parse_number(t) is not None):
+            return cells.counts_up(ROWS_OF_A_COUNT)
+        if (place := cells.counter_place) is None:
+            return False
+        rests = [folded(without_digits(text, place)) for text in cells.some_texts]
+        return max(map(rests.count, set(rests))) >= ID_SHARE * len(rests)
 
 
 class Identifier(Ignored):
@@ -61,8 +58,3 @@ class Identifier(Ignored):
     @classmethod
     def fits(cls, cells: Cells, y: IntArray) -> bool:
         return not cells.is_categorical and cells.n_levels >= ID_SHARE * len(cells)
-
-
-def _are_numbered(cells: Cells) -> bool:
-    """Whether a number is all that tells the values apart."""
-    return holds_numbers(cells) and (cells.is_typed or count_rests(cells) == 1)

@@ -2,42 +2,30 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import compress
 from typing import Self
 
 import numpy as np
 
 from ..._inputs.frames.cells import format_value
 from ..._runtime.types import FloatArray, IntArray
-from ..cells import MOSTLY, Cells
-from ..clues import ID_SHARE, act_as_codes
+from ..cells import FEW, MOSTLY, Cells
+from ..clues import ID_SHARE, ROWS_OF_A_NAME, act_as_codes
 from ..levels import Levels
 from ..spellings.amounts import parse_amount, parse_number
-from ..spellings.conventions import Convention, are_open
+from ..spellings.conventions import are_open, find_convention, follow
 from ..spellings.dates import parse_days
 from ..spellings.words import NO, YES, folded
 from ..table import Views
-from .quantity import IF_LEVELS, Parsed, Quantity
+from .quantity import Parsed, Quantity
 
-_CODE = re.compile(r"[^\W\d]+[-/#:]?\d+\w*")
-# So few distinct values are better seen one by one.
-_FEW = 12
-# Numbers that count up with at most so many rows each only name something.
-_MOST_ROWS_OF_A_NAME = 20
+# Such as A676738 or INV-0042.
+_LETTERS_AND_DIGITS = re.compile(r"[^\W\d]+[-/#:]?\d+\w*")
 _POINT, _COMMA = 0, 1
-
-
-def holds_numbers(cells: Cells) -> bool:
-    if cells.is_categorical or cells.raw.dtype.kind in "biuf":
-        return not cells.is_categorical
-    return cells.values.dtype.kind in "biuf" or cells.are_mostly(parse_amount)
-
-
-def count_rests(cells: Cells) -> int:
-    """How many different things stand around the numbers."""
-    if cells.values.dtype != object:
-        return 1
-    return len({folded(amount.rest) for amount in cells.amounts if amount})
+_WAY_OUT = "Convert the feature to numbers, as with read_csv's decimal and thousands."
+_OPEN_MARKS = f"Its marks could be decimal or thousands marks. {_WAY_OUT}"
+_OTHER_MARKS = f"Its decimal or thousands marks are not the feature's own. {_WAY_OUT}"
 
 
 @dataclass(kw_only=True)
@@ -45,7 +33,8 @@ class Number(Quantity):
     kind = "number"
     plural = "numbers"
 
-    marks: Convention = field(default_factory=Convention)
+    decimal_mark: int | None = None
+    """The point or the comma; None if the training rows did not show which."""
     is_binary: bool = False
     """Whether it held only 0 and 1, so that it also takes yes and no."""
     levels: Levels | None = None
@@ -54,36 +43,32 @@ class Number(Quantity):
 
     @classmethod
     def fits(cls, cells: Cells, y: IntArray) -> bool:
-        if not holds_numbers(cells):
+        if cells.is_categorical:
             return False
-        if cells.rows_per_count <= _MOST_ROWS_OF_A_NAME:
+        are_strings = not cells.is_numeric and cells.values.dtype.kind not in "biuf"
+        if are_strings and not (cells.are_mostly(parse_amount) and _are_amounts(cells)):
             return False
-        if cells.values.dtype != object:
-            return True
-        if count_rests(cells) > max(_FEW, cells.n_present / 2):
-            return False
-        if cells.n_levels <= _FEW and cells.do_repeat:
-            return not (cells.are_mostly(_CODE.fullmatch) or _share_numbers(cells))
-        return not _are_ids(cells)
+        return not cells.counts_up(ROWS_OF_A_NAME)
 
     @classmethod
     def learn(cls, cells: Cells, y: IntArray) -> Self:
         reader = super().learn(cells, y)
         numbers = reader.read(cells).numbers[0]
         reader.is_binary = bool(np.isin(numbers[~np.isnan(numbers)], (0, 1)).all())
-        if _spelling_matters(cells):
+        rests = _rests(cells) if not cells.is_typed and cells.do_repeat else set()
+        if len(rests) > 1 or (rests and _share_numbers(cells)):
             reader.levels = Levels.learn(cells.texts, cells.indices, y)
             reader.are_levels_spelled = True
-        elif act_as_codes(numbers, y):
+        elif any(rests) or act_as_codes(numbers, y):
             reader.levels = Levels.learn(*_as_levels(numbers), y)
         return reader
 
     def _learn_spelling(self, cells: Cells) -> None:
         if not cells.is_typed and cells.values.dtype == object:
-            self.marks = Convention.learn(*_readings(cells))
+            self.decimal_mark = _find_decimal_mark(cells)
 
     def read(self, cells: Cells) -> Views:
-        if cells.raw.dtype.kind in "biuf" and self.rests is None:
+        if cells.is_numeric and self.rests is None:
             views = Views([cells.numbers], is_gap=np.isnan(cells.numbers))
         else:
             views = super().read(cells)
@@ -99,19 +84,21 @@ class Number(Quantity):
     def _parse(self, cells: Cells) -> Parsed:
         if cells.values.dtype.kind in "biuf":
             return Parsed(np.append(cells.values.astype(np.float64), np.nan))
-        values: FloatArray
         if self.rests is None:
             plain = [parse_number(text.strip()) for text in cells.texts]
-            values, rests = np.array(plain, np.float64), [""] * len(plain)
+            parsed = Parsed(np.array(plain, np.float64), [""] * len(plain))
         else:
-            values, is_in_doubt = self.marks.apply(*_readings(cells))
-            if is_in_doubt.any():
-                raise cells.error(is_in_doubt, self.plural, _ON_MARKS)
+            # Where the training rows did not show the mark, these rows may.
+            mark = self.decimal_mark
+            mark = _find_decimal_mark(cells) if mark is None else mark
+            values, is_in_doubt = follow(_readings(cells), mark)
+            why = _OPEN_MARKS if mark is None else _OTHER_MARKS
             rests = [amount.rest if amount else "" for amount in cells.amounts]
+            parsed = Parsed(values, rests, ((is_in_doubt, why),))
         for at, text in enumerate(map(folded, cells.texts if self.is_binary else ())):
             if text in YES or text in NO:
-                values[at] = text in YES
-        return Parsed(values, rests)
+                parsed.values[at] = text in YES
+        return parsed
 
     @property
     def is_plain(self) -> bool:
@@ -129,37 +116,50 @@ class Number(Quantity):
         return super().remarks + own
 
 
-_ON_MARKS = (
-    "Its marks could be decimal or thousands marks, or are not those of the training "
-    f"rows. Convert it to numbers, as with read_csv's decimal and thousands. "
-    f"{IF_LEVELS}"
-)
+def _readings(cells: Cells) -> FloatArray:
+    return np.array([each[:2] if each else (np.nan, np.nan) for each in cells.amounts])
 
 
-def _readings(cells: Cells) -> tuple[FloatArray, int | None]:
-    """Each value with either decimal mark, and the likelier mark for such as 1,200."""
-    readings = np.array([a[:2] if a else (np.nan, np.nan) for a in cells.amounts])
-    texts = [cells.texts[at].strip() for at in np.flatnonzero(are_open(readings))]
-    if not texts:
-        return readings, None
+def _find_decimal_mark(cells: Cells) -> int | None:
+    readings = _readings(cells)
+    return find_convention(readings, _likelier_mark(cells, readings))
+
+
+def _likelier_mark(cells: Cells, readings: FloatArray) -> int | None:
+    """The decimal mark that values such as 1,200 or 1.200 suggest by themselves."""
+    is_open = are_open(readings)
+    if not (texts := [text.strip() for text in compress(cells.texts, is_open)]):
+        return None
     has_comma = 2 * sum("," in text for text in texts) > len(texts)
-    if not has_comma and all(parse_number(t) is not None for t in texts if "." in t):
-        return readings, _POINT  # as read_csv reads them
-    # Whoever writes 950 and 1,200 side by side does not mean 1.2.
-    has_bare = np.any(readings[:, _POINT] == readings[:, _COMMA])
-    is_round = readings[are_open(readings)].max(axis=1) % 10 == 0
-    if has_bare and len(texts) > _FEW and is_round.any():
-        return readings, _POINT if has_comma else _COMMA
-    is_money = any(unicodedata.category(char) == "Sc" for char in texts[0])
-    return readings, _POINT if is_money or not has_comma else None
+    if not has_comma and parse_number(texts[0]) is not None:
+        return _POINT  # as read_csv reads them
+    # Among many values such as 950, 1,200 is not 1.2.
+    bare = abs(readings[readings[:, _POINT] == readings[:, _COMMA], _POINT])
+    halfway = np.sqrt(np.median(readings[is_open].prod(axis=1)))
+    if len(bare) > FEW and np.median(bare) > halfway:
+        return _POINT if has_comma else _COMMA
+    # Those who put a currency sign first also group by commas.
+    is_money = unicodedata.category(texts[0].lstrip("-(")[0]) == "Sc"
+    return _POINT if is_money or not has_comma else None
 
 
-def _spelling_matters(cells: Cells) -> bool:
-    """Whether strings repeat, and may say more than the numbers in them."""
-    if cells.values.dtype != object or not cells.do_repeat:
+def _rests(cells: Cells) -> set[str]:
+    """The different things that stand around the numbers."""
+    return {folded(amount.rest) for amount in cells.amounts if amount}
+
+
+def _is_name(text: str) -> bool:
+    """Such as Store 7."""
+    return text[0].isalpha() and parse_number(text) is None
+
+
+def _are_amounts(cells: Cells) -> bool:
+    """Whether strings with a number in them are neither names, a few levels nor ids."""
+    if len(_rests(cells)) > max(FEW, cells.n_present / 2):
         return False
-    are_codes = cells.are_mostly(_CODE.fullmatch)
-    return are_codes or count_rests(cells) > 1 or _share_numbers(cells)
+    if cells.n_levels <= FEW and cells.do_repeat:
+        return not (cells.are_mostly(_is_name) or _share_numbers(cells))
+    return not _are_ids(cells)
 
 
 def _share_numbers(cells: Cells) -> bool:
@@ -173,7 +173,7 @@ def _share_numbers(cells: Cells) -> bool:
 
 
 def _are_ids(cells: Cells) -> bool:
-    """Whether they are distinct codes of one length or in a row, such as A676738."""
+    """Whether they are distinct ids of one length or in a row, such as A676738."""
     if cells.n_levels < ID_SHARE * cells.n_present:
         return False
     lengths = np.bincount([*map(len, cells.some_texts)])
@@ -181,7 +181,7 @@ def _are_ids(cells: Cells) -> bool:
     are_alike = lengths.max() >= MOSTLY * lengths.sum() or (
         len(numbers) and np.ptp(numbers) <= 2 * len(numbers)
     )
-    return bool(are_alike) and cells.are_mostly(_CODE.fullmatch)
+    return bool(are_alike) and cells.are_mostly(_LETTERS_AND_DIGITS.fullmatch)
 
 
 def _as_levels(numbers: FloatArray) -> tuple[list[str], IntArray]:
@@ -199,7 +199,7 @@ class Duration(Quantity):
 
     @classmethod
     def fits(cls, cells: Cells, y: IntArray) -> bool:
-        if cells.raw.dtype.kind in "biuf" or cells.is_categorical:
+        if cells.is_numeric or cells.is_categorical:
             return False
         if cells.values.dtype != object:
             return cells.values.dtype.kind == "m"

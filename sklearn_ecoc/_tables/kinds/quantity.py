@@ -1,19 +1,23 @@
 """What numbers, durations and dates share: a value, and a level for all else."""
 
 from abc import abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import compress
 from typing import ClassVar, NamedTuple, Self
 
 import numpy as np
 
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import BoolArray, FloatArray, IntArray
 from ..cells import Cells
 from ..levels import COMMONEST, RARE, Levels
+from ..spellings.conventions import CLEAR_LEAD
 from ..table import Views
 from .base import FeatureReader
 
-#: Ends a message about a value that cannot be read.
-IF_LEVELS = "If the values are levels, give the feature as 'category' in feature_kinds."
+_IF_LEVELS = (
+    "If the values are levels, give the feature as 'category' in feature_kinds."
+)
+_ON_STRAYS = "Correct it or make it a gap, and convert any units and decimal marks."
 
 
 class Parsed(NamedTuple):
@@ -22,6 +26,8 @@ class Parsed(NamedTuple):
     values: FloatArray
     rests: list[str] | None = None
     """What stands around each value, if anything can."""
+    doubts: tuple[tuple[BoolArray, str], ...] = ()
+    """Values that might be misread, with the reason and the way out."""
 
 
 @dataclass(kw_only=True)
@@ -31,6 +37,8 @@ class Quantity(FeatureReader):
 
     rests: Levels | None = None
     """Units and stray words. If its type ruled them out at fit, they are errors."""
+    odd_values: set[str] = field(default_factory=set)
+    """The few training values that were in doubt. They are strays, and not errors."""
 
     @abstractmethod
     def _parse(self, cells: Cells) -> Parsed:
@@ -43,35 +51,43 @@ class Quantity(FeatureReader):
     def learn(cls, cells: Cells, y: IntArray) -> Self:
         reader = cls(name=cells.name, rests=None if cells.is_typed else Levels({}, {}))
         reader._learn_spelling(cells)
-        if not cells.is_typed:
-            rests = _rests(cells, reader._parse(cells))
-            distinct, places = np.unique(np.array(rests, object), return_inverse=True)
-            rows = ~cells.is_gap[cells.indices]
-            places = places[cells.indices[rows]]
-            reader.rests = Levels.learn(distinct.tolist(), places, y[rows])
-            # A gap, or a bare number among amounts, says nothing new about the unit.
-            reader.rests.by_meaning.setdefault("", COMMONEST)
+        if cells.is_typed:
+            return reader
+        for is_in_doubt, _ in reader._parse(cells).doubts:
+            if CLEAR_LEAD * is_in_doubt.sum() <= len(is_in_doubt):
+                reader.odd_values |= set(compress(cells.texts, is_in_doubt))
+        rests = np.array(_rests(cells, reader._checked(cells)), object)
+        distinct, places = np.unique(rests, return_inverse=True)
+        rows = ~cells.is_gap[cells.indices]
+        places = places[cells.indices[rows]]
+        reader.rests = Levels.learn(distinct.tolist(), places, y[rows])
+        # A gap, or a bare number among amounts, says nothing new about the unit.
+        reader.rests.by_meaning.setdefault("", COMMONEST)
         return reader
 
     def read(self, cells: Cells) -> Views:
-        parsed = self._parse(cells)
-        values = parsed.values[cells.indices]
-        views = Views([values], is_gap=np.isnan(values))
-        if self.rests is None and parsed.rests is None:
-            return views
-        rests = _rests(cells, parsed)
-        if self.rests is None or cells.is_typed:
-            if any(rests):
-                advice = (
-                    "Correct it or make it a gap, and convert any units and decimal "
-                    f"marks. {IF_LEVELS}"
-                )
-                raise cells.error(np.array([*map(bool, rests)]), self.plural, advice)
-            if self.rests is None:
-                return views
+        parsed = self._checked(cells)
+        values, rests = parsed.values[cells.indices], _rests(cells, parsed)
+        if (self.rests is None or cells.is_typed) and any(rests):
+            raise self._error(cells, np.array([*map(bool, rests)]), _ON_STRAYS)
+        if self.rests is None:
+            return Views([values], is_gap=np.isnan(values))
         codes = self.rests.codes(rests)[cells.indices]
         shown = [codes] if self._has_rests() else []
-        return views._replace(codes=shown, is_new=codes == RARE)
+        return Views([values], shown, is_gap=np.isnan(values), is_new=codes == RARE)
+
+    def _checked(self, cells: Cells) -> Parsed:
+        parsed = self._parse(cells)
+        is_odd = np.zeros(len(parsed.values), bool)
+        if self.odd_values:
+            is_odd = np.array([text in self.odd_values for text in cells.texts])
+        for is_in_doubt, why in parsed.doubts:
+            if (is_at_fault := is_in_doubt & ~is_odd).any():
+                raise self._error(cells, is_at_fault, why)
+        return parsed._replace(values=np.where(is_odd, np.nan, parsed.values))
+
+    def _error(self, cells: Cells, is_at_fault: BoolArray, why: str) -> ValueError:
+        return cells.error(is_at_fault, self.plural, f"{why} {_IF_LEVELS}")
 
     def _has_rests(self) -> bool:
         return self.rests is not None and len(self.rests) > 1

@@ -1,6 +1,5 @@
 """Free text, tags, and one-word strings whose characters tell the class."""
 
-import re
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -8,9 +7,9 @@ import numpy as np
 
 from ..._runtime.types import IntArray
 from ..cells import Cells
-from ..clues import characters_tell, is_named_as_id, rows_per_count
+from ..clues import characters_tell
 from ..levels import Levels
-from ..spellings.words import TAG_MARK, count_words, hash_text
+from ..spellings.words import TAG_MARK, count_words, hash_text, without_digits
 from ..table import Views
 from .base import FeatureReader
 
@@ -19,7 +18,6 @@ _MOST_LEVELS = 255
 # A text is a level too if so many rows have it.
 _LEAST_ROWS = 10
 _SEVERAL = 1.5
-_LAST_NUMBER = re.compile(r"\d{1,15}(?=\D*$)")
 # The start of a text is enough to count its words.
 _N_CHARACTERS = 500
 
@@ -31,6 +29,8 @@ class Text(FeatureReader):
     levels: Levels
     """Its often repeated values."""
     are_tags: bool = False
+    counter_place: int | None = None
+    """A run of digits that counts the rows, and would give away sorted labels."""
 
     @classmethod
     def fits(cls, cells: Cells, y: IntArray) -> bool:
@@ -45,17 +45,21 @@ class Text(FeatureReader):
             return False
         rows = ~cells.is_gap[cells.indices]
         places, hashes = cells.indices[rows], np.array([*map(hash_text, cells.texts)])
-        texts = np.array(_without_counter(cells), object)[places].tolist()
-        return characters_tell(texts, y[rows], hashes[places])
+        texts = [without_digits(text, cells.counter_place) for text in cells.texts]
+        return characters_tell([texts[at] for at in places], y[rows], hashes[places])
 
     @classmethod
     def learn(cls, cells: Cells, y: IntArray) -> Self:
-        are_tags = _are_tags(cells)
-        levels = Levels.learn(_texts(cells, are_tags), cells.indices, y, _LEAST_ROWS)
-        return cls(name=cells.name, levels=levels, are_tags=are_tags)
+        reader = cls(name=cells.name, levels=Levels({}, {}), are_tags=_are_tags(cells))
+        if any(map(str.isalpha, "".join(cells.some_texts))):
+            reader.counter_place = cells.counter_place
+        reader.levels = Levels.learn(
+            reader._texts(cells), cells.indices, y, _LEAST_ROWS
+        )
+        return reader
 
     def read(self, cells: Cells) -> Views:
-        texts = _texts(cells, self.are_tags)
+        texts = self._texts(cells)
         return Views(
             codes=[
                 own.codes(texts)[cells.indices] for own in self.level_views.values()
@@ -63,6 +67,10 @@ class Text(FeatureReader):
             texts=[np.array(texts, object)[cells.indices]],
             is_gap=cells.is_gap[cells.indices],
         )
+
+    def _texts(self, cells: Cells) -> list[str]:
+        texts = [without_digits(text, self.counter_place) for text in cells.texts]
+        return [TAG_MARK.sub(" ", t).strip() for t in texts] if self.are_tags else texts
 
     def typical(self, cells: Cells, views: Views) -> tuple[Any, Views]:
         return "", self.read(Cells(self.name, np.array([""], object)))
@@ -73,25 +81,12 @@ class Text(FeatureReader):
 
     @property
     def remarks(self) -> list[str]:
-        return ["it holds tags"] if self.are_tags else []
+        remarks = ["it holds tags"] if self.are_tags else []
+        return remarks + ["a counter in it is left out"] * (
+            self.counter_place is not None
+        )
 
 
 def _are_tags(cells: Cells) -> bool:
     counts = [len(TAG_MARK.findall(t[:_N_CHARACTERS])) for t in cells.some_texts]
     return bool(counts) and 1 + np.mean(np.minimum(counts, 2)) >= _SEVERAL
-
-
-def _texts(cells: Cells, are_tags: bool) -> list[str]:
-    return (
-        [TAG_MARK.sub(" ", text) for text in cells.texts] if are_tags else cells.texts
-    )
-
-
-def _without_counter(cells: Cells) -> list[str]:
-    """The strings, without a last number that would give away sorted labels."""
-    texts = [text[:_N_CHARACTERS] for text in cells.texts]
-    found = [m[0] if (m := _LAST_NUMBER.search(text)) else "nan" for text in texts]
-    numbers = np.array([*map(float, found)])[cells.indices]
-    if is_named_as_id(cells.name, numbers) or rows_per_count(numbers) < np.inf:
-        return [_LAST_NUMBER.sub("", text) for text in texts]
-    return texts

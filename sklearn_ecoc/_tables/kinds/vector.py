@@ -49,10 +49,10 @@ class Vector(FeatureReader):
             lengths.append(len(vector := _as_vector(cell)))
             if len(vector) == self.length:
                 own[:] = vector
-        if (usual := _usual(lengths)) not in (0, self.length) and not self.has_strays:
+        if not self.has_strays and (others := set(lengths) - {0, self.length}):
             raise ValueError(
                 f"The feature {self.name!r} holds vectors of {self.length} numbers, "
-                f"but row {lengths.index(usual)} has {usual}."
+                f"but row {lengths.index(min(others))} has {min(others)}."
             )
         return Views(list(numbers.T), is_gap=np.array(lengths) != self.length)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from .words import count_words
 
-_TRUTHS = {"false": 0.0, "true": 1.0}
+_TRUTH_NUMBERS = {"false": 0.0, "true": 1.0}
 # Python reads full-width digits, but neither their signs nor a typographer's minus.
 _SIGNS = str.maketrans("\uff0b\uff0d\uff0e\u2212\u2013", "+-.--")
 _AMOUNT = re.compile(
@@ -45,7 +45,7 @@ def parse_number(text: str) -> float | None:
         # Python would read the code 1_2 as 12.
         return None if "_" in text else float(text.translate(_SIGNS))
     except ValueError:
-        return _TRUTHS.get(text.lower())
+        return _TRUTH_NUMBERS.get(text.lower())
 
 
 def parse_amount(text: str) -> Amount | None:

@@ -1,47 +1,41 @@
-"""Let a whole feature decide what one value cannot: 01/02/2024, or 1,200."""
+"""Let a whole feature decide what one value cannot: 01/02/2024, or 1,200.
 
-from dataclasses import dataclass
-from typing import Self
+``readings`` has a row for each value, with its two readings, or NaN for one that makes
+no sense. A convention is the number of the reading that holds.
+"""
 
 import numpy as np
 
 from ..._runtime.types import BoolArray, FloatArray
 
-# So many values that follow one convention outweigh one that follows the other.
-_CLEAR_LEAD = 20
+#: So many values of one sort outweigh one of another.
+CLEAR_LEAD = 20
 
 
-@dataclass
-class Convention:
-    """Which of two readings holds. An array has both for each value, or NaN."""
+def find_convention(readings: FloatArray, likelier: int | None = None) -> int | None:
+    """None if the values do not say. ``likelier`` decides where hardly any does."""
+    is_valid = ~np.isnan(readings)
+    votes = np.sum(is_valid & ~is_valid[:, ::-1], axis=0)
+    n_open = are_open(readings).sum()
+    if likelier is not None and CLEAR_LEAD * votes[1 - likelier] <= n_open:
+        return likelier
+    return clear_winner(votes)
 
-    choice: int | None = None
-    has_exceptions: bool = False
-    """Whether some training values could only be read the other way."""
 
-    @classmethod
-    def learn(cls, readings: FloatArray, likelier: int | None = None) -> Self:
-        """``likelier`` decides where hardly a value shows the way."""
-        is_valid = ~np.isnan(readings)
-        votes = np.sum(is_valid & ~is_valid[:, ::-1], axis=0)
-        n_open = are_open(readings).sum()
-        if likelier is not None and _CLEAR_LEAD * votes[1 - likelier] <= n_open:
-            return cls(likelier, bool(votes[1 - likelier]))
-        is_clear = votes.max() > 0 and votes.max() >= _CLEAR_LEAD * votes.min()
-        return cls(int(votes.argmax()) if is_clear else None, bool(votes.min()))
+def clear_winner(votes: np.ndarray) -> int | None:
+    is_clear = votes.max() > 0 and votes.max() >= CLEAR_LEAD * votes.min()
+    return int(votes.argmax()) if is_clear else None
 
-    def apply(
-        self, readings: FloatArray, likelier: int | None = None
-    ) -> tuple[FloatArray, BoolArray]:
-        """Each value's reading, and whether it is in doubt."""
-        # Where the training rows did not show the way, these rows may.
-        own = self.learn(readings, likelier) if self == Convention() else self
-        only = np.fmax(*readings.T)
-        if own.choice is None:
-            return only, are_open(readings)
-        is_exception = np.isnan(readings[:, own.choice]) & ~np.isnan(only)
-        values = np.where(is_exception, only, readings[:, own.choice])
-        return values, is_exception & (not own.has_exceptions)
+
+def follow(
+    readings: FloatArray, convention: int | None
+) -> tuple[FloatArray, BoolArray]:
+    """Each value's reading, and whether it breaks the convention or needs one."""
+    either = np.fmax(*readings.T)
+    if convention is None:
+        return either, are_open(readings)
+    chosen = readings[:, convention].copy()
+    return chosen, np.isnan(chosen) & ~np.isnan(either)
 
 
 def are_open(readings: FloatArray) -> BoolArray:

@@ -15,14 +15,19 @@ _DAY = 86_400
 _LONGEST = 80
 
 _TIME = r"(?:[ T,]+(?P<time>.*\d:\d\d.*|\d\d? ?[AaPp]\.?[Mm]\.?))?"
-_YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d){_TIME}")
+_WEEKDAY = r"(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? )?"
+_YEAR = r"1[5-9]\d\d|2[01]\d\d"
+_YEAR_LAST = re.compile(rf"{_WEEKDAY}(\d\d?)([-/.] ?)(\d\d?)\2(\d{{4}}|\d\d){_TIME}")
 _YEAR_FIRST = re.compile(rf"(\d{{4}})[-/. 年](\d\d?)[-/. 月](\d\d?)日?{_TIME}")
 # A month or a quarter counts as its first day.
-_PERIOD = re.compile(r"(\d{4})(?:[-/年](\d\d?)月?|[- ]?[Qq]([1-4]))")
-_DIGITS_ALONE = re.compile(r"(1[5-9]\d\d|2[01]\d\d)(?:(\d\d)(\d\d))?")
-_TWELVE_HOURS = re.compile(r"\d\d?(:\d\d){0,2} ?[ap]\.?m\.?", re.IGNORECASE)
+_PERIOD = re.compile(rf"({_YEAR})(?:[-/年](\d\d?)月?|[- ]?[Qq]([1-4]))")
+_MONTH_AND_YEAR = re.compile(rf"(\d\d?)[-/]({_YEAR})")
+_DIGITS_ALONE = re.compile(rf"({_YEAR})(?:(\d\d)(\d\d))?")
+_TWELVE_HOURS = re.compile(r"\d\d?(:\d\d){0,2}\s?[ap]\.?m\.?", re.IGNORECASE)
 # dateutil would follow POSIX, where GMT+1 lies west of Greenwich.
 _BEFORE_OFFSET = re.compile(r"(GMT|UTC)(?=[-+]\d)")
+# Logs put a colon between the year and the time.
+_AFTER_YEAR = re.compile(r"(?<=\d{4}):")
 # Years that no data has, to mark a value without a year and one with two digits.
 # The calendar repeats every 400 years.
 _NO_YEAR, _NO_CENTURY = 4, 400
@@ -51,7 +56,7 @@ _PARSER = parser.parser(_CALENDAR)
 
 def parse_moment(text: str) -> Moment | None:
     with suppress(ValueError, ArithmeticError):
-        return _moment(text) if len(text) <= _LONGEST else None
+        return _moment(" ".join(text.split())) if len(text) <= _LONGEST else None
     return None
 
 
@@ -82,6 +87,8 @@ def _moment(text: str) -> Moment | None:
     if match := _PERIOD.fullmatch(text):
         month = int(match[2]) if match[2] else 3 * int(match[3]) - 2
         return _of_datetime(datetime(int(match[1]), month, 1))
+    if match := _MONTH_AND_YEAR.fullmatch(text):
+        return _of_datetime(datetime(int(match[2]), int(match[1]), 1))
     if match := _DIGITS_ALONE.fullmatch(text):
         year, month, day_of_month = map(int, match.groups("1"))
         return _of_datetime(datetime(year, month, day_of_month))
@@ -113,7 +120,7 @@ def _in_words(text: str) -> Moment | None:
         unknown_zone = name or ""
         return None
 
-    text = _BEFORE_OFFSET.sub("", text)
+    text = _AFTER_YEAR.sub(" ", _BEFORE_OFFSET.sub("", text))
     found = _PARSER.parse(text, default=datetime(_NO_YEAR, 1, 1), tzinfos=zone)
     if found.year == _NO_YEAR:
         return None

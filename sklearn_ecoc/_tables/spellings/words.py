@@ -13,8 +13,10 @@ from ..._inputs.frames.cells import format_value
 GAPS = frozenset({"", "-", "?", "#n/a", "n/a", "na", "nan", "nat", "none", "null"})
 YES = frozenset({"1", "true", "y", "yes"})
 NO = frozenset({"0", "false", "n", "no"})
-#: What stands between tags. In a sentence, a space would follow.
-TAG_MARK = re.compile(r"[|;,](?=\S)")
+#: What stands between tags, or around them in a printed list. A mark in a sentence
+#: would have a space after it.
+TAG_MARK = re.compile(r"""[|;,](?=\S)|['"], ['"]|^\[['"]|['"]\]$""")
+DIGITS = re.compile(r"\d+")
 
 # Chinese, Japanese and Thai put no spaces between words, so each character counts.
 _WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\s\u0e00-\u0e7f\u3040-\u9fff]+")
@@ -43,3 +45,10 @@ def count_words(text: str) -> int:
 def hash_text(text: str) -> int:
     """Unlike Python's own hash, it is the same in any process."""
     return zlib.crc32(text.encode(errors="replace"))
+
+
+def without_digits(text: str, place: int | None) -> str:
+    """Without one run of digits, where -1 is the last."""
+    if place is None or len(runs := list(DIGITS.finditer(text))) < -place:
+        return text
+    return text[: runs[place].start()] + text[runs[place].end() :]

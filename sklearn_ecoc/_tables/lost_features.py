@@ -18,11 +18,11 @@ _SELDOM, _USUAL, _ROWS_OF_A_CLASS = 0.25, 0.75, 5
 
 
 class LostFeatureWarning(UserWarning):
-    pass
+    """A class of its own lets the package silence it for its own rows."""
 
 
 def find_unusual(views: Views, y: IntArray) -> str:
-    """The most that a feature's training rows seldom were."""
+    """What the training rows seldom had: gaps or new levels, just gaps, or neither."""
     sizes = np.bincount(y)
     for unusual in (_GAPS_OR_NEW, _GAPS):
         counts = np.bincount(y, np.broadcast_to(_are(unusual, views), len(y)))
@@ -46,7 +46,7 @@ def warn_if_lost(feature: FeatureReader, views: Views, n_rows: int) -> None:
 
 
 @contextmanager
-def expecting_losses() -> Iterator[None]:
+def allowing_lost_features() -> Iterator[None]:
     """For rows that the package has picked or made itself, such as a fold's."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", LostFeatureWarning)
