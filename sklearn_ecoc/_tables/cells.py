@@ -150,11 +150,13 @@ class Cells:
         if self.values.dtype != object or not self.are_mostly(DIGITS.search):
             return None
         runs = [DIGITS.findall(text[-_LONGEST_ID:]) for text in self.texts]
+        # Serial strings that never repeat are of no use even as a last resort.
+        most_rows = ROWS_OF_A_COUNT if self._may_count else 1
         for place in range(-1, -_MOST_RUNS - 1, -1):
             numbers = [
                 float(own[place]) if len(own) >= -place else np.nan for own in runs
             ]
-            if is_counter(self.name, np.array(numbers)[self.indices], ROWS_OF_A_COUNT):
+            if is_counter(self.name, np.array(numbers)[self.indices], most_rows):
                 return place
         return None
 

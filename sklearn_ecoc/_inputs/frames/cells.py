@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import narwhals as nw
 import numpy as np
 from narwhals.dependencies import (
+    is_pandas_series,
     is_polars_series,
     is_pyarrow_chunked_array,
 )
@@ -98,6 +99,9 @@ def as_cells(values: Any) -> NDArray[Any]:
     """Like ``numpy.asarray``, but it neither rounds integers nor pads text."""
     if isinstance(values, list | tuple):
         return np.array(values, dtype=object)
+    # The general way would take most of the time to predict one row.
+    if is_pandas_series(values) and isinstance(values.dtype, np.dtype):
+        return values.values
     if (column := _lone_column(values)) is not values:
         return as_cells(column)[:, np.newaxis]
     # Polars would pad the first of these, and NumPy has no type for the others.
