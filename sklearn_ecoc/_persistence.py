@@ -150,6 +150,7 @@ def _convert_format_3(state: dict[str, Any]) -> None:
     if "_reader_" in state:  # a fitted blend
         report = state["report_"]
         state["_names_"] = list(compress(report["member"], report["kept"]))[:-1]
+        state["_known_words_"] = []
         _convert_reader(state["_reader_"])
         for encoder in state["_encoders_"]:
             if hasattr(encoder, "vectorizers"):

@@ -15,6 +15,7 @@ import pytest
 import sklearn
 import skops.io
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
+from sklearn.base import ClassifierMixin
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -27,6 +28,10 @@ from sklearn_ecoc import (
     MinimumCostClassifier,
     _persistence,
 )
+from sklearn_ecoc._columns.stores.base import ColumnStore
+from sklearn_ecoc._members.base import FittedMember
+from sklearn_ecoc._members.code import FittedCode
+from sklearn_ecoc._tables.kinds.base import FeatureReader
 from sklearn_ecoc.descriptive import SubgroupDiscovery
 
 SAVED = Path(__file__).parent / "saved"
@@ -113,6 +118,34 @@ def test_what_a_release_would_save_now_opens_again(few_trees):
         assert_equal(list(map(write["observe"], through(items))), expected)
 
 
+def kinds_of(base):
+    own = [] if inspect.isabstract(base) else [base]
+    return own + [kind for each in base.__subclasses__() for kind in kinds_of(each)]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_every_class_of_fitted_state_is_in_the_newest_format(few_trees):
+    class Recorder(pickle.Unpickler):
+        def find_class(self, module, name):
+            found.add(cls := super().find_class(module, name))
+            return cls
+
+    released = sorted(SAVED.glob(f"format-{_persistence.FORMAT}-sklearn-*/pickle.gz"))
+    if released:
+        (file,) = saved_under_this_scikit_learn(
+            f"format-{_persistence.FORMAT}-sklearn-{{}}/pickle.gz"
+        )
+        saved = gzip.decompress(file.read_bytes())
+    else:
+        saved = pickle.dumps(runpy.run_path(SAVED / "write.py")["everything"]())
+    found = set()
+    Recorder(io.BytesIO(saved)).load()
+    wanted = {*kinds_of(ColumnStore), *kinds_of(FittedMember), *kinds_of(FeatureReader)}
+    wanted = {cls for cls in wanted if cls.__module__.startswith("sklearn_ecoc.")}
+    # A code classifier keeps the parts of its member, and not the member.
+    assert wanted - found == {FittedCode}
+
+
 def test_the_dense_code_is_not_saved():
     y = np.arange(900) % 300
     model = LossDecodedClassifier(RidgeClassifier(), code="ovo").fit(y[:, None], y)
@@ -154,6 +187,9 @@ def test_everything_that_a_release_saved_still_opens(name):
     observe = runpy.run_path(SAVED / "write.py")["observe"]
     for file in saved_under_this_scikit_learn("format-*-sklearn-{}/" + name):
         for opened, expected in LOADERS[name](file):
+            if isinstance(opened, ClassifierMixin) and not hasattr(opened, "classes_"):
+                # A new fit follows today's methods, as that of a new model does.
+                expected = observe(type(opened)(**opened.get_params(deep=False)))
             # What is opened is the same for all loaders, so one saves it again.
             again = [pickle.loads(pickle.dumps(opened))] if name == "pickle.gz" else []
             for item in (opened, *again):

@@ -11,6 +11,7 @@ from sklearn import config_context
 from sklearn.utils import InputTags, Tags, check_consistent_length, check_scalar
 
 from .._folds.cross_fit import make_folds
+from .._folds.features import Features
 from .._inputs.classes.labels import require_two_classes
 from .._inputs.classes.relabelling import per_class
 from .._inputs.frames.cells import category_order
@@ -25,9 +26,12 @@ from .._runtime.options import check_n_classes, check_n_jobs
 from .._runtime.ranges import log_of
 from .._runtime.types import FloatArray, IntArray
 from .._tables.reader import TableReader
+from .._tables.subjects import with_unknown_subjects
+from .._tables.table import Table
 from ..decoding._softmax import MAX_CLASSES
+from .blend_novelty import KnownWords, learn_typicality
 from .blend_view import BlendViewMixin
-from .choose_members import check_estimators, choose_members, is_pair, learn_typicality
+from .choose_members import check_estimators, choose_members, is_pair
 from .scores import ChunkedScoresMixin, ScoreClassifier
 
 
@@ -173,12 +177,17 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             self._keep_reader(reader)
             if self.verbose:
                 self._print_features()
-            data.as_read, seed = reader.comparable(table), draw_seed(self.random_state)
+            data.features = Features.of_table(reader, table)
+            self._known_words_ = [KnownWords.learn(texts) for texts in table.texts.T]
+            seed = draw_seed(self.random_state)
+            table = with_unknown_subjects(table, data.y, seed)
             task = Task(data, table, ordered_y, seed, self.n_jobs)
             candidates = choose_members(self.estimators, task, self.verbose)
             stack, verdicts = fit_stack([c.member for c in candidates], data, cv)
             self._members_, self._slopes_ = stack.members, stack.slopes
-            self._typicality_ = learn_typicality(task, stack.members)
+            self._typicality_ = learn_typicality(
+                task, stack.members, reader.date_parts()
+            )
             self._biases_ = stack.biases + log_of(factors)
             self._keep_outcome(candidates, verdicts)
         return self
@@ -251,15 +260,20 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         -------
         scores : ndarray of shape (n_samples,)
             At most 0, and higher is more like, as in scikit-learn's outlier detectors.
-            On texts or sparse X alone, it is the highest log-probability. See
-            :ref:`novelty`.
+            On texts or sparse X alone, it is the highest log-probability. A text with
+            far more unknown words than usual lowers it. See :ref:`novelty`.
         """
         X = self._check_X(X)
+        table = self._read(X)
+        scores = np.concatenate(list(self._chunks_of_table(table, X)))
         if self._typicality_ is None:
-            return log_softmax(self._scores(X), axis=1).max(axis=1)
-        encode, typicality = self._typicality_
-        features = as_features(encode(self._reader_.read(X, type(self).__name__)))
-        return typicality(features, self._winners(X))
+            found = log_softmax(scores, axis=1).max(axis=1)
+        else:
+            encode, typicality = self._typicality_
+            found = typicality(as_features(encode(table)), scores.argmax(axis=1))
+        for at, words in enumerate(self._known_words_):
+            found = found - words.surprise(table.texts[:, at])
+        return found
 
     def _stack(self) -> Stack:
         return Stack(self._members_, self._slopes_, self._biases_)
@@ -277,7 +291,13 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         return self.class_weight is None
 
     def _chunks_of_scores(self, X: Any) -> Iterator[FloatArray]:
-        table, stack = self._reader_.read(X, type(self).__name__), self._stack()
+        return self._chunks_of_table(self._read(X), X)
+
+    def _read(self, X: Any) -> Table:
+        return self._reader_.read(X, type(self).__name__)
+
+    def _chunks_of_table(self, table: Table, X: Any) -> Iterator[FloatArray]:
+        stack = self._stack()
         X = self._reader_.as_at_fit(X) if None in self._encoders_ else None
         for part in row_chunks(stack.members, len(table)):
             own = table[part]

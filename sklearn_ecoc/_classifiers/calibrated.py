@@ -102,6 +102,9 @@ class CalibratedCodeClassifier(CodeClassifier):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
+    def _assumes_training_prior(self) -> bool:
+        return True
+
     def _calibrates(self) -> bool:
         return True
 

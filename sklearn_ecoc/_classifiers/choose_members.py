@@ -5,19 +5,13 @@ from typing import Any
 
 from .._inputs.classes.labels import listed
 from .._inputs.wrapped.estimators import check_trainable, tags_of
-from .._members.base import FittedMember
 from .._members.boosting import BoostingMember
 from .._members.forest import ForestMember
 from .._members.given import GivenMember
 from .._members.linear import LinearMember
-from .._members.subclasses.duels import SubclassDuels, as_features
 from .._members.subclasses.member import SubclassMember
-from .._members.subclasses.typicality import Typicality
 from .._members.task import Candidate, NamedMember, Task
 from .._runtime.options import check_option
-from .._tables.encoders import (
-    DenseEncoder,
-)
 
 MEMBERS: dict[str, type[NamedMember]] = {
     member.name: member
@@ -32,9 +26,9 @@ def choose_members(estimators: Any, task: Task, verbose: int) -> list[Candidate]
             candidates.append(GivenMember.candidate(task, *entry))
             continue
         member = MEMBERS[entry]
-        obstacle = _lacking_views(member, task)
+        obstacle = member.lacks(task)
         if obstacle and estimators:
-            usable = [n for n, m in MEMBERS.items() if not _lacking_views(m, task)]
+            usable = [n for n, m in MEMBERS.items() if not m.lacks(task)]
             raise ValueError(
                 f"The member {entry!r} cannot be fitted: {obstacle}. For this X, use "
                 f"{' or '.join(map(repr, usable))}."
@@ -44,26 +38,6 @@ def choose_members(estimators: Any, task: Task, verbose: int) -> list[Candidate]
         elif verbose:
             print(f"The member {entry!r} is not tried: {obstacle}.", file=sys.stderr)
     return candidates
-
-
-def _lacking_views(member: type[NamedMember], task: Task) -> str | None:
-    if task.table.views.intersection(member.views):
-        return None
-    return f"there are no {' or '.join(member.views)}"
-
-
-def learn_typicality(
-    task: Task, kept: list[FittedMember]
-) -> tuple[DenseEncoder, Typicality] | None:
-    """What tells typical rows of a table, whichever members were kept."""
-    if _lacking_views(SubclassMember, task):
-        return None
-    for member in kept:
-        if isinstance(member, SubclassDuels):
-            return task.dense_encoder, member.typicality
-    data = SubclassMember.candidate(task).member.training_data(task.data.rows_to_fit())
-    learned = Typicality.learn(as_features(data.X), data.y, data.weights)
-    return task.dense_encoder, learned
 
 
 def check_estimators(estimators: Any) -> None:

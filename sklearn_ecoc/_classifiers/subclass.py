@@ -163,6 +163,9 @@ class SubclassCodeClassifier(ChunkedScoresMixin, ColumnClassifier):
                 "CalibratedCodeClassifier."
             )
 
+    def _assumes_training_prior(self) -> bool:
+        return True
+
     def _calibrates(self) -> bool:
         return True
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.frozen import FrozenEstimator
 
-from .._folds.default import group_numbers, original_rows
+from .._folds.related_rows import RelatedRows, group_numbers
 from .._inputs.classes.labels import (
     encode_labels,
     find_labels,
@@ -320,10 +320,10 @@ def _outputs(
 
 
 def _independent_units(data: TrainingData, groups: Any) -> IntArray:
-    """A number for each row, which it shares with its group or else its copies."""
+    """A number for each row, which it shares with its group, subject or copies."""
     units, rows = np.zeros(len(data.y), np.intp), data.rows_to_fit()
     if groups is None:
-        units[rows] = original_rows(data, rows)
+        units[rows] = RelatedRows(data, rows).leaders
     else:
         units[rows] = group_numbers(groups, data, rows)
     return units

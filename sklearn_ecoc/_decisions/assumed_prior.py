@@ -11,12 +11,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 from sklearn.frozen import FrozenEstimator
-from sklearn.pipeline import Pipeline
 
 from .._classifiers.scores import ScoreClassifier
 from .._folds.cross_fit import make_folds
 from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
+from .._inputs.wrapped.estimators import unwrap
 from .._inputs.wrapped.fitted import FittedClassifier, fit_classifier
 from .._runtime.chunks import rows_by_group, sample_of
 from .._runtime.ranges import log_of
@@ -38,13 +38,13 @@ def measure_prior(
 
     If the training rows flatter the fit, ``estimator`` is fitted on folds, if given.
     """
-    if _calibrates_itself(estimator):
+    can_refit = not (estimator is None or isinstance(estimator, FrozenEstimator))
+    if can_refit and _calibrates_itself(fitted.estimator):
         # It has just calibrated itself to these rows, on folds of its own.
         return data.class_totals() / data.class_totals().sum()
     rows = _sample(data, data.rows_to_fit())
     scores = fitted.scores(take_rows(data.X, rows), data.classes)
     offsets = _best_offsets(scores, rows, data)
-    can_refit = not (estimator is None or isinstance(estimator, FrozenEstimator))
     if can_refit and _is_flattered(scores + offsets, rows, data):
         try:
             offsets = _held_out_offsets(estimator, data, y, offsets)
@@ -59,14 +59,11 @@ def measure_prior(
 
 
 def _calibrates_itself(estimator: Any) -> bool:
-    while isinstance(estimator, Pipeline):
-        # A sampler changes the mix of classes that the last step sees.
-        if any(hasattr(step, "fit_resample") for _, step in estimator.steps):
-            return False
-        estimator = estimator.steps[-1][1]
-    return (
-        isinstance(estimator, ScoreClassifier) and estimator._assumes_training_prior()
-    )
+    steps, last = unwrap(estimator)
+    # A sampler changes the mix of classes that the last step sees.
+    if any(hasattr(step, "fit_resample") for step in steps):
+        return False
+    return isinstance(last, ScoreClassifier) and last._assumes_training_prior()
 
 
 def _sample(data: TrainingData, rows: IntArray) -> IntArray:

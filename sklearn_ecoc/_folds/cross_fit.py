@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Callable, Iterator
 from itertools import chain
+from math import ceil
 from numbers import Integral
 from typing import Any, NamedTuple, TypeVar
 
@@ -10,7 +11,7 @@ import numpy as np
 from sklearn.model_selection import check_cv
 
 from .._inputs.training_data import TrainingData
-from .._runtime.chunks import sample_of
+from .._runtime.chunks import rows_by_group, sample_of
 from .._runtime.types import FloatArray, IntArray
 from .default import deal_folds
 
@@ -77,8 +78,11 @@ def _n_folds_needed(held_out: list[IntArray], y: IntArray) -> int:
 
 def _fair_sample(rows: IntArray, y: IntArray) -> IntArray:
     """No more than plenty of the rows, with the same mix of classes."""
-    by_class = rows[np.argsort(y[rows], kind="stable")]
-    return np.sort(sample_of(by_class, 2 * _PLENTY_OF_ROWS))
+    share = 2 * _PLENTY_OF_ROWS / max(len(rows), 1)
+    by_class = [rows[own] for own in rows_by_group(y[rows])]
+    return np.sort(
+        np.concatenate([sample_of(own, ceil(share * len(own))) for own in by_class])
+    )
 
 
 def make_folds(cv: Any, data: TrainingData) -> list[tuple[IntArray, IntArray]]:

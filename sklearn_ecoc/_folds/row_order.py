@@ -3,52 +3,45 @@
 Folds must mix the first kind, and keep neighbours of the second kind together.
 """
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import NDArray
 from scipy.stats import rankdata
 
-from .._inputs.frames.cells import MISSING, as_cells, read_feature
-from .._inputs.frames.headers import column_names, is_frame
-from .._inputs.frames.rows import take_rows
 from .._runtime.types import BoolArray, FloatArray, IntArray
+from .._tables.spellings.words import hash_text
+from .features import Features
 
-# The order is judged from the first rows, up to this many cells.
-_N_CELLS = 2**20
+# The order is judged from the first rows, up to so many cells and texts.
+_N_CELLS, _N_TEXTS = 2**20, 5000
+_N_HASHES = 16
 # Neighbours are related if they are closer than other rows by this share, and by so
 # many standard errors.
 _LEAST_SHARE, _LEAST_ERRORS = 0.05, 4
 
 
-def are_merely_sorted(X: Any, rows: IntArray, y: IntArray) -> bool:
+def are_merely_sorted(features: Features, rows: IntArray, y: IntArray) -> bool:
     """Whether some features rise or fall along the rows, and no other follows them."""
-    shape = getattr(X, "shape", ())
-    rows = rows[: _N_CELLS // max((1, *shape[1:]))]
+    if not features.are_dense:
+        return False
+    rows = rows[: _N_CELLS // max(features.values.shape[1], 1)]
     rows = rows[np.argsort(y[rows], kind="stable")]
-    values, y = _as_numbers(take_rows(X, rows)), y[rows]
-    is_key = _sort_keys(values, y)
-    return bool(is_key.any()) and not _are_neighbours_alike(values[:, ~is_key], y)
+    values, y = features.values[rows].astype(np.float64), y[rows]
+    if not (is_key := _sort_keys(values, y)).any():
+        return False
+    sketches = [_sketch(texts) for texts in features.texts[rows[:_N_TEXTS]].T]
+    return not (
+        _are_neighbours_alike(values[:, ~is_key], y)
+        or any(_are_neighbours_alike(each, y[:_N_TEXTS]) for each in sketches)
+    )
 
 
-def _as_numbers(X: Any) -> FloatArray:
-    """The features that rows can be sorted by. A level is numbered as it appears."""
-    if is_frame(X):
-        columns = [X[name] for name in column_names(X)]
-    elif isinstance(X, np.ndarray | list) and (cells := as_cells(X)).ndim == 2:
-        if cells.dtype.kind in "biuf":
-            return cells.astype(np.float64)
-        columns = list(cells.T)
-    else:
-        columns = []
-    numbers = []
-    for column in columns:
-        try:
-            _, values, indices, is_ordered = read_feature("", column)
-        except (TypeError, ValueError):  # Only the estimator can judge such cells.
-            continue
-        if is_ordered or len(values) < len(indices) / 2:
-            numbers.append(np.where(indices == MISSING, np.nan, indices))
-    return np.array(numbers).T if numbers else np.empty((0, 0))
+def _sketch(texts: NDArray[np.object_]) -> FloatArray:
+    """Numbers that two texts share as often as they share words (MinHash)."""
+    factors = np.random.default_rng(0).integers(2**31, size=_N_HASHES) | 1
+    words = ([0, *map(hash_text, text.split())] for text in texts)
+    return np.array(
+        [(np.outer(own, factors) % 2**32).max(axis=0) for own in words], float
+    )
 
 
 def _sort_keys(values: FloatArray, y: IntArray) -> BoolArray:

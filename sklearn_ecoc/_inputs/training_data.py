@@ -14,7 +14,7 @@ from .classes.labels import class_numbers, encode_labels, require_two_classes
 from .classes.relabelling import Relabelling
 from .frames.rows import as_rows, protected, take_rows
 from .weights import as_counts, check_weights
-from .wrapped.estimators import tags_of
+from .wrapped.estimators import table_reader_in, tags_of
 from .wrapped.routing import Routed, route
 from .wrapped.validation_sets import recode_validation_sets, validation_keys
 
@@ -29,8 +29,10 @@ class TrainingData:
     """As counts of rows. An estimator's, in ``params``, are as they were given."""
     params: Routed
     pairwise: bool
-    as_read: Any = None
-    """X as numbers, where the model reads it in its own way. Folds go by these."""
+    feature_kinds: Any = None
+    """Those that the estimator has been told, if it reads tables."""
+    features: Any = None
+    """What the folds go by, if the model has read X already."""
 
     @classmethod
     def check(
@@ -77,7 +79,8 @@ class TrainingData:
             routed.estimator[name] = check_weights(routed.estimator[name], len(y))
             weights = routed.estimator[name] if weights is None else weights
         counts = None if weights is None else as_counts(weights)
-        return cls(X, y, classes, counts, routed, pairwise)
+        kinds = getattr(table_reader_in(estimator), "feature_kinds", None)
+        return cls(X, y, classes, counts, routed, pairwise, kinds)
 
     @property
     def weights(self) -> FloatArray:
@@ -109,7 +112,7 @@ class TrainingData:
             self,
             X=self.X_at(rows),
             y=self.y[rows],
-            as_read=None,
+            features=None,
             sample_weight=self.cut(self.sample_weight, rows),
             params=params._replace(
                 estimator=cut(params.estimator),

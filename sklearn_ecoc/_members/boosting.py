@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
+import sklearn
 from scipy.special import expit, log_softmax, softmax
 from sklearn.ensemble import HistGradientBoostingClassifier
 
@@ -17,14 +19,16 @@ from .._runtime.chunks import sample_of
 from .._runtime.sklearn_private import boosting_progress
 from .._runtime.types import FloatArray, IntArray
 from .._tables.encoders import CodeEncoder
+from .._tables.table import Table
 from .base import FLOOR, FittedMember
+from .bins import Bins, without_empty_features
 from .task import Candidate, NamedMember, Task
 from .trees import Trees
 
 _MOST_ROUNDS, _MOST_TREES = 200, 2000
 # It grows a tree for each class in every round, and reads every feature for it.
 _MOST_CLASSES, _MOST_CELLS = 50, 10_000
-_LEAST_PRESENT = 1e-4
+_N_ROWS_BINNED = 200_000
 # A fold stops after so many rounds without gain, on so many of its held-out rows.
 _PATIENCE, _N_ROWS_WATCHED = 5, 10_000
 
@@ -63,6 +67,8 @@ class FittedBoosting(FittedMember):
 class BoostingMember(NamedMember):
     name = "boosting"
 
+    bins: Bins = field(kw_only=True)
+    """X holds these, and not the values."""
     n_categories: int = 0
     """X starts with the codes of so many."""
     ranks: IntArray | None = None
@@ -79,10 +85,13 @@ class BoostingMember(NamedMember):
     @classmethod
     def candidate(cls, task: Task) -> Candidate:
         encoder, order = CodeEncoder(), category_order(task.ordered_y)
+        some = task.table[sample_of(np.arange(len(task.table)), _N_ROWS_BINNED)]
+        bins = Bins.learn(encoder(some), task.table.codes.shape[1])
         member = cls(
-            task.encoded(encoder),
+            task.encoded(partial(_binned, encoder, bins)),
             task.seed,
             task.n_jobs,
+            bins=bins,
             n_categories=task.table.codes.shape[1],
             ranks=find_labels(task.data.classes, order) if order else None,
         )
@@ -120,7 +129,7 @@ class BoostingMember(NamedMember):
             ),
             strict=True,
         )
-        trees = Trees.join(parts, add=False)
+        trees = self.bins.on_values(Trees.join(parts, add=False))
         return FittedBoosting(
             trees, np.concatenate(offsets), classes, k, list(n_rounds)
         )
@@ -154,19 +163,36 @@ class BoostingMember(NamedMember):
             random_state=self.seed,
         )
         if watched is not None:
-            X, y, weights = watched
-            model.set_params(scoring=_HeldOutScore(X, labels[y], weights, levels))
-        model.fit(_without_empty_features(data.X), labels[data.y], data.sample_weight)
+            held_out, y, weights = watched
+            model.set_params(
+                scoring=_HeldOutScore(held_out, labels[y], weights, levels)
+            )
+        X = without_empty_features(data.X)
+        model.fit(X, labels[data.y], data.sample_weight)
         if watched is not None:
             n_rounds = int(np.argmax(model.train_score_[1:])) + 1
         trees = Trees.of_boosting(model, levels, slice(n_rounds))
-        return trees, boosting_progress(model)[0], n_rounds
+        offsets = boosting_progress(model)[0]
+        if watched is None:
+            _check_margins(model, trees, offsets, X[sample_of(np.arange(len(X)))])
+        return trees, offsets, n_rounds
 
 
-def _without_empty_features(X: FloatArray) -> FloatArray:
-    """With 0 for a feature that is so empty that the sample for its bins might be."""
-    is_empty = np.isnan(X).mean(axis=0) >= 1 - _LEAST_PRESENT
-    return np.where(is_empty, 0, X) if is_empty.any() else X
+def _binned(encoder: CodeEncoder, bins: Bins, table: Table) -> FloatArray:
+    return bins(encoder(table))
+
+
+def _check_margins(
+    model: Any, trees: Trees, offsets: FloatArray, X: FloatArray
+) -> None:
+    """The trees come from private attributes, which a new release may change."""
+    expected = model.decision_function(X).reshape(len(X), -1)
+    if not np.allclose(trees.sums(X) + offsets, expected, atol=1e-6):
+        raise RuntimeError(
+            "sklearn-ecoc misreads the boosted trees of scikit-learn "
+            f"{sklearn.__version__}. Upgrade sklearn-ecoc, or leave 'boosting' out of "
+            "estimators."
+        )
 
 
 @dataclass(eq=False)

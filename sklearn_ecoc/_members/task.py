@@ -52,6 +52,13 @@ class NamedMember(Member):
     views: ClassVar[tuple[str, ...]] = ("dense numbers", "levels")
 
     @classmethod
+    def lacks(cls, task: Task) -> str | None:
+        """Why it cannot read this table, if it cannot."""
+        if task.table.views.intersection(cls.views):
+            return None
+        return f"there are no {' or '.join(cls.views)}"
+
+    @classmethod
     def obstacle(cls, task: Task) -> str | None:
         """Why it is not tried by default on a table that it can read, if it is not."""
         return None

@@ -23,8 +23,15 @@ def chunks(n_items: int, item_size: int, *, at_least: int = 1) -> list[slice]:
 
 
 def sample_of(items: IntArray, at_most: int = 100) -> IntArray:
-    """Some of the items, evenly spread, for a check or a rough estimate."""
-    return items[np.linspace(0, len(items) - 1, min(at_most, len(items))).astype(int)]
+    """Some of the items in their order, always the same, for a check or an estimate.
+
+    They are picked at random, since evenly spaced ones would fall in step with rows
+    that alternate, as between two sites.
+    """
+    if len(items) <= at_most:
+        return items
+    picks = np.random.default_rng(0).choice(len(items), at_most, replace=False)
+    return items[np.sort(picks)]
 
 
 def rows_by_group(groups: IntArray) -> list[IntArray]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from .._runtime.types import IntArray
 from .kinds.base import FeatureReader
+from .subjects import level_values, names_subjects, number_values
 from .table import Views
 
 _GAPS, _GAPS_OR_NEW = "gaps", "gaps or new levels"
@@ -24,7 +25,10 @@ class LostFeatureWarning(UserWarning):
 def find_unusual(views: Views, y: IntArray) -> str:
     """What the training rows seldom had: gaps or new levels, just gaps, or neither."""
     sizes = np.bincount(y)
-    for unusual in (_GAPS_OR_NEW, _GAPS):
+    # New subjects, such as patients, keep coming.
+    keys = (number_values(level_values(codes)) for codes in views.codes)
+    has_subjects = any(names_subjects(own, y) for own in keys)
+    for unusual in (_GAPS,) if has_subjects else (_GAPS_OR_NEW, _GAPS):
         counts = np.bincount(y, np.broadcast_to(_are(unusual, views), len(y)))
         is_usual = (counts > _USUAL * sizes) & (sizes >= _ROWS_OF_A_CLASS)
         if counts.sum() <= _SELDOM * len(y) and not is_usual.any():

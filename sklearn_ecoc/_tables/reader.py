@@ -16,14 +16,12 @@ from sklearn.utils import check_array
 from .._inputs.classes.labels import listed
 from .._inputs.frames.headers import column_names, is_frame
 from .._runtime.options import check_option
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import IntArray
 from .kinds import KINDS, guess_reader, stated_reader, tell_rows_apart
 from .kinds.base import FeatureReader, Kind
 from .kinds.ignored import Uninformative
-from .levels import RARE
 from .lost_features import find_unusual, warn_if_lost
 from .sources import Source, match_names
-from .spellings.words import hash_text
 from .table import Table, Views
 
 
@@ -108,20 +106,14 @@ class TableReader:
             warn_if_lost(feature, views[at], len(source))
         return Table.of(views, len(source))
 
-    def comparable(self, table: Table) -> Any:
-        """The rows as numbers by which folds can tell copies, and the rows' order."""
-        if not self.features:
-            return table.sparse_numbers
-        # The other parts of a date only follow the first.
-        owners = table.owners["numbers"]
+    def date_parts(self) -> IntArray:
+        """For each number of a table, which part of a date it is; -1 if of none."""
+        owners = self.typical.owners["numbers"]
         is_date = np.array([self.features[at].kind == "date" for at in owners], bool)
-        is_first = np.diff(owners, prepend=-1) != 0
-        return np.column_stack(
-            [
-                table.numbers[:, is_first | ~is_date],
-                *map(_by_appearance, table.codes.T),
-                *([*map(hash_text, texts)] for texts in table.texts.T),
-            ]
+        firsts = np.flatnonzero(np.diff(owners, prepend=-1))
+        places = np.arange(len(owners))
+        return np.where(
+            is_date, places - firsts[np.searchsorted(firsts, places, "right") - 1], -1
         )
 
     def as_at_fit(self, X: Any) -> Any:
@@ -215,12 +207,6 @@ def _stated_kinds(feature_kinds: Any, names: list[Any]) -> dict[int, Kind]:
 def _sparse_table(X: Any) -> Table:
     X = sparse.csr_array(check_array(X, "csr", dtype=np.float64, input_name="X"))
     return replace(Table.of({}, X.shape[0]), sparse_numbers=X)
-
-
-def _by_appearance(codes: IntArray) -> FloatArray:
-    """Each row's first row of the same level, which rises if they are sorted by it."""
-    _, firsts, places = np.unique(codes, return_index=True, return_inverse=True)
-    return np.where(codes == RARE, np.nan, firsts[places])
 
 
 def _signature(views: Views) -> int:

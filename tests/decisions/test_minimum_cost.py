@@ -8,8 +8,14 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import KFold, cross_val_score
 from sklearn.naive_bayes import GaussianNB
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from sklearn_ecoc import CalibratedCodeClassifier, MinimumCostClassifier
+from sklearn_ecoc import (
+    BlendedClassifier,
+    CalibratedCodeClassifier,
+    MinimumCostClassifier,
+)
 from sklearn_ecoc.metrics import CostScorer, mean_cost
 
 COSTS = np.array([[0, 1, 10], [1, 0, 1], [10, 1, 0]])
@@ -136,3 +142,23 @@ def test_a_frozen_estimators_prior_cannot_come_from_rows_that_lack_a_class(iris)
     assert model.fit(X[y != "cat"], y[y != "cat"]).score(X, y) > 0.9
     with pytest.raises(ValueError, match=r"prior is 0 for \['cat'\]"):
         model.set_params(class_prior="uniform").predict(X)
+
+
+@pytest.mark.parametrize(
+    "wrap",
+    [
+        lambda blend: make_pipeline(StandardScaler(), blend),
+        lambda blend: make_pipeline(make_pipeline(StandardScaler(), blend)),
+    ],
+)
+def test_a_pipeline_that_ends_in_a_blend_is_fitted_once(wrap, blobs, monkeypatch):
+    def fit(self, *arguments):
+        fits.append(self)
+        return plain_fit(self, *arguments)
+
+    # A forest knows random labels by heart, which is what leads to more fits.
+    X, y = blobs[0], np.arange(200) % 3
+    fits, plain_fit = [], BlendedClassifier.fit
+    monkeypatch.setattr(BlendedClassifier, "fit", fit)
+    MinimumCostClassifier(wrap(BlendedClassifier(["forest"], cv=2))).fit(X, y)
+    assert len(fits) == 1

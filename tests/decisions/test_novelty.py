@@ -142,3 +142,42 @@ def test_the_chosen_point_counts_examples_to_turn_away_and_no_untypical_row():
     )
     assert_allclose(display.chosen, [3 / 4, 1 / 3])
     assert_allclose(display.line_.get_xydata()[-1], [1, 2 / 4])
+
+
+def normals(n, seed):
+    rng = np.random.default_rng(seed)
+    y = rng.integers(3, size=n)
+    X = rng.normal(size=(n, 3)) + 2.5 * np.eye(3)[y]
+    return pd.DataFrame(X, columns=list("abc")), y
+
+
+@pytest.mark.parametrize("member", ["subclasses", "linear"])
+def test_being_later_is_not_being_novel(member):
+    X, y = normals(2000, seed=0)
+    X["day"] = pd.date_range("2024-01-01", "2024-12-31", periods=2000).floor("D")
+    shuffled = np.random.default_rng(0).permutation(1000)
+    rule = AbstainingClassifier(blend(member), cv=3).fit(X.iloc[shuffled], y[shuffled])
+    assert rule.accepts(X[-500:]).mean() > rule.coverage_ - 0.1
+    assert not rule.accepts(X[-500:].assign(a=50)).any()
+
+
+def test_rows_that_alternate_between_two_sites_are_equally_typical():
+    # Each class has twice as many rows as exemplars, less one.
+    y, site = np.arange(1998) // 999, np.arange(1998) % 999 % 2
+    noise = np.random.default_rng(0).normal(size=(2, 1998, 2))
+    X, new = noise + 10 * np.column_stack([y, y + 3 * site])
+    scores = subclasses().fit(X, y).score_samples(new)
+    assert np.median(scores[site == 1]) == pytest.approx(
+        np.median(scores[site == 0]), rel=0.3
+    )
+
+
+@pytest.mark.parametrize("shift", [0, 3])
+def test_texts_in_unknown_words_are_refused_beside_a_number(shift):
+    rng, y = np.random.default_rng(0), np.arange(300) % 3
+    filler = ["please", "my", "the", "today", "again", "help", "with", "about"]
+    texts = [" ".join([*rng.choice(filler, 4), ("card", "loan", "fee")[c]]) for c in y]
+    X = pd.DataFrame({"text": texts, "size": rng.normal(shift * y)})
+    rule = AbstainingClassifier(blend("linear"), cv=2).fit(X, y)
+    assert rule.accepts(X).mean() > 0.9
+    assert not rule.accepts(X.assign(text="wo ist der nächste Bahnhof")).any()

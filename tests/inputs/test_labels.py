@@ -345,3 +345,18 @@ def test_the_advice_for_several_labels_works(any_classifier, iris):
             any_classifier().fit(X, y)
     predicted = OneVsRestClassifier(any_classifier()).fit(X, Y).predict(X)
     assert np.all(np.mean(predicted == Y, axis=0) >= [0.9, 0.9, 1])
+
+
+@pytest.mark.parametrize("slip", ["CAT", "cat "])
+def test_a_label_in_another_spelling_warns(any_classifier, iris, slip):
+    X, y = iris[0], iris[1].astype(object)
+    y[y.tolist().index("cat")] = slip
+    with pytest.warns(UserWarning, match=f"{slip!r} in 1 row.* and 'cat' in 49"):
+        any_classifier().fit(X, y)
+
+
+@pytest.mark.filterwarnings("error")
+def test_two_common_labels_may_differ_in_case(iris):
+    y = np.where(iris[1] == "dog", "CAT", iris[1])
+    model = LossDecodedClassifier(RidgeClassifier()).fit(iris[0], y)
+    assert model.classes_.tolist() == ["CAT", "cat", "fox"]

@@ -29,6 +29,8 @@ from sklearn.linear_model import (
 )
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -143,6 +145,15 @@ def classifiers():
                     yield wrap(estimator, **seed).fit(X, y, sample_weight=1.0 * y)
 
 
+def stores():
+    """Those that the classifiers above do not reach."""
+    wide = ecoc.SubclassCodeClassifier(min_subclass_size=2, random_state=0)
+    yield make_pipeline(PolynomialFeatures(), wide).fit(X, y)
+    # A warm start joins the old columns to those of a new class.
+    joined = ecoc.LossDecodedClassifier(GaussianNB(), warm_start=True)
+    yield joined.fit(X[y < 3], y[y < 3]).fit(X, y)
+
+
 def blends():
     blend = partial(ecoc.BlendedClassifier, cv=2, random_state=0)
     yield blend()
@@ -200,8 +211,11 @@ def other_objects():
     yield inspection.ReliabilityDisplay([(None, [0.6], [0.5], [1.0])])
 
 
-def main(number):
-    items = (*classifiers(), *blends(), *encoders(), *other_objects())
+def everything():
+    return [*classifiers(), *stores(), *blends(), *encoders(), *other_objects()]
+
+
+def main(number, items):
     saved = [(item, observe(item)) for item in items]
     folder = Path(__file__).with_name(f"format-{number}-sklearn-{sklearn.__version__}")
     folder.mkdir()
@@ -211,4 +225,4 @@ def main(number):
 
 
 if __name__ == "__main__":
-    main(int(sys.argv[1]))
+    main(int(sys.argv[1]), everything())

@@ -1,6 +1,7 @@
 """Turn a user's labels into class numbers."""
 
 import warnings
+from collections import defaultdict
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
@@ -25,6 +26,8 @@ from ..frames.cells import (
 _LONGEST_FIXED_WIDTH = 32
 # As in scikit-learn, so few rows may each be a class without a warning.
 _FEW_ROWS = 20
+# A spelling is a likely slip if another is so many times as common.
+_SELDOM = 10
 _MULTI_LABEL = (
     "For several labels in a row, wrap this classifier in OneVsRestClassifier, and "
     "pass a column of 0 and 1 for each label, as MultiLabelBinarizer makes."
@@ -45,7 +48,26 @@ def encode_labels(y: Any, name: str = "y") -> tuple[NDArray[Any], IntArray]:
             UserWarning,
             stacklevel=2,
         )
+    if name == "y" and isinstance(classes[0], str):
+        _warn_of_slips(classes.tolist(), np.bincount(numbers))
     return classes, numbers
+
+
+def _warn_of_slips(classes: list[str], sizes: IntArray) -> None:
+    """Of a label that differs from another in its spaces, or seldom in its case."""
+    spellings = defaultdict(list)
+    for label, size in zip(classes, sizes.tolist(), strict=True):
+        spellings[" ".join(label.split()).casefold()].append((size, label))
+    for (most, usual), *others in (sorted(own)[::-1] for own in spellings.values()):
+        for size, label in others:
+            is_seldom = _SELDOM * size <= most or size == 1 < most
+            if is_seldom or label.split() == usual.split():
+                warnings.warn(
+                    f"y has {label!r} in {size:,} row(s) and {usual!r} in {most:,}, "
+                    "which count as two classes. If they are one, spell them alike.",
+                    UserWarning,
+                    stacklevel=3,
+                )
 
 
 def _encode(y: Any, name: str) -> tuple[NDArray[Any], IntArray]:

@@ -38,8 +38,12 @@ def folded(text: str) -> str:
     return text.strip().casefold()
 
 
+def split_at_spaces(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
 def count_words(text: str) -> int:
-    return len(_WORD.findall(text))
+    return len(split_at_spaces(text))
 
 
 def hash_text(text: str) -> int:

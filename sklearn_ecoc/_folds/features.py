@@ -1,0 +1,54 @@
+"""What folds go by: the features that are used, as they are read."""
+
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from .._inputs.frames.rows import take_rows
+from .._inputs.training_data import TrainingData
+from .._runtime.types import IntArray
+from .._tables.reader import TableReader
+from .._tables.spellings.words import hash_text
+from .._tables.subjects import level_values
+from .._tables.table import Table
+
+
+class Features(NamedTuple):
+    values: Any
+    """Numbers for all that is dense, or else X as it came."""
+    texts: NDArray[np.object_]
+
+    @classmethod
+    def of_table(cls, reader: TableReader, table: Table) -> Self:
+        if not reader.features:
+            return cls(table.sparse_numbers, table.texts)
+        values: list[Any] = [
+            # The other parts of a date only follow the first.
+            table.numbers[:, reader.date_parts() < 1],
+            *map(level_values, table.codes.T),
+            *([*map(hash_text, texts)] for texts in table.texts.T),
+        ]
+        return cls(np.column_stack(values), table.texts)
+
+    @classmethod
+    def of_rows(cls, data: TrainingData, rows: IntArray) -> Self:
+        """A raw table is read as the blend would, so that an id does not count."""
+        if data.features is not None:
+            return cls(*(part[rows] for part in data.features))
+        as_it_came = cls(take_rows(data.X, rows), np.empty((len(rows), 0), object))
+        is_plain = as_it_came.are_dense and not data.feature_kinds
+        if is_plain or sparse.issparse(data.X):
+            return as_it_came
+        try:
+            X, y = as_it_came.values, data.y[rows]
+            return cls.of_table(*TableReader.learn(X, y, data.feature_kinds))
+        except (TypeError, ValueError):  # Only the estimator can judge such an X.
+            return as_it_came
+
+    @property
+    def are_dense(self) -> bool:
+        values = self.values
+        is_array = isinstance(values, np.ndarray)
+        return is_array and values.ndim == 2 and values.dtype.kind in "biuf"
