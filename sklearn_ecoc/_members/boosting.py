@@ -1,8 +1,7 @@
 """Histogram gradient boosting, of all classes at once or as an ordinal code."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
-from functools import partial
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,6 @@ from .._runtime.chunks import sample_of
 from .._runtime.sklearn_private import boosting_progress
 from .._runtime.types import FloatArray, IntArray
 from .._tables.encoders import CodeEncoder
-from .._tables.table import Table
 from .base import FLOOR, FittedMember
 from .bins import Bins, without_empty_features
 from .task import Candidate, NamedMember, Task
@@ -68,7 +66,6 @@ class BoostingMember(NamedMember):
     name = "boosting"
 
     bins: Bins = field(kw_only=True)
-    """X holds these, and not the values."""
     n_categories: int = 0
     """X starts with the codes of so many."""
     ranks: IntArray | None = None
@@ -88,7 +85,7 @@ class BoostingMember(NamedMember):
         some = task.table[sample_of(np.arange(len(task.table)), _N_ROWS_BINNED)]
         bins = Bins.learn(encoder(some), task.table.codes.shape[1])
         member = cls(
-            task.encoded(partial(_binned, encoder, bins)),
+            task.encoded(encoder),
             task.seed,
             task.n_jobs,
             bins=bins,
@@ -108,7 +105,7 @@ class BoostingMember(NamedMember):
 
     def fit(self, rows: IntArray, fold: Split | None = None) -> FittedBoosting:
         data, k = self.training_data(rows), len(self.data.classes)
-        classes = np.unique(data.y)
+        data, classes = replace(data, X=self.bins(data.X)), np.unique(data.y)
         # Each model's label for each class.
         targets = [np.searchsorted(classes, np.arange(k))]
         if self.ranks is not None:
@@ -135,12 +132,13 @@ class BoostingMember(NamedMember):
         )
 
     def _watched(self, fold: Split, classes: IntArray) -> Any:
-        """X, y and the weights of the held-out rows that decide when to stop."""
+        """The bins, y and weights of the held-out rows that decide when to stop."""
         rows = fold.test[np.isin(self.data.y[fold.test], classes)]
         rows = sample_of(rows, _N_ROWS_WATCHED)
         if not len(rows):
             return None
-        return take_rows(self.data.X, rows), self.data.y[rows], self.data.weights[rows]
+        X = self.bins(take_rows(self.data.X, rows))
+        return X, self.data.y[rows], self.data.weights[rows]
 
     def _boost(
         self, data: TrainingData, labels: IntArray, n_rounds: int, watched: Any
@@ -176,10 +174,6 @@ class BoostingMember(NamedMember):
         if watched is None:
             _check_margins(model, trees, offsets, X[sample_of(np.arange(len(X)))])
         return trees, offsets, n_rounds
-
-
-def _binned(encoder: CodeEncoder, bins: Bins, table: Table) -> FloatArray:
-    return bins(encoder(table))
 
 
 def _check_margins(

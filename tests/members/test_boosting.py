@@ -48,3 +48,9 @@ def test_misread_trees_are_an_error(monkeypatch, iris):
     monkeypatch.setattr(boosting, "boosting_progress", without_the_first_margins)
     with pytest.raises(RuntimeError, match="misreads the boosted trees"):
         BlendedClassifier(["boosting"]).fit(*iris)
+
+
+def test_held_out_rows_are_read_as_new_ones_are():
+    X = np.random.default_rng(0).random((300, 2))
+    model = BlendedClassifier(["boosting"], random_state=0).fit(X, X[:, 0] > 0.5)
+    assert model.report_["accuracy"][0] > 0.95
