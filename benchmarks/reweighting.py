@@ -5,13 +5,17 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from data import FOLDER, standard_split
+from data import FOLDER, load, standard_split
 from measure import peak_megabytes, print_table, seconds_in_turns
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.metrics import balanced_accuracy_score
+from sklearn.model_selection import train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 from threadpoolctl import threadpool_limits
 
 from sklearn_ecoc import LossDecodedClassifier, ReweightedArgmax
@@ -26,6 +30,9 @@ ESTIMATORS = {
     "forest": RandomForestClassifier(random_state=0),
 }
 N_SPLITS = 5
+# Training rows that leave some or all classes with 15 or fewer.
+SMALL = {"ecoli": 100, "glass": 80, "yeast": 150, "segment": 70, "vowel": 110}
+N_SMALL_SPLITS = 20
 
 
 def gains():
@@ -45,6 +52,29 @@ def gains():
     )
     title = f"Points of test balanced accuracy added, mean of {N_SPLITS} splits"
     print_table(title, table, digits=1)
+
+
+def small_gains():
+    rows = []
+    for name, n in SMALL.items():
+        X, y = load(name)
+        scores = []
+        for seed in range(N_SMALL_SPLITS):
+            X_train, X_test, y_train, y_test = train_test_split(
+                X, y, train_size=n, stratify=y, random_state=seed
+            )
+            prepare = make_pipeline(SimpleImputer(), StandardScaler())
+            tuned = ReweightedArgmax(LogisticRegression())
+            tuned.fit(prepare.fit_transform(X_train), y_train)
+            X_test = prepare.transform(X_test)
+            models = tuned.estimator_, tuned
+            scores += [
+                [balanced_accuracy_score(y_test, m.predict(X_test)) for m in models]
+            ]
+        bare, reweighted = 100 * np.mean(scores, axis=0)
+        rows.append({"set": name, "rows": n, "bare": bare, "reweighted": reweighted})
+    title = f"Test balanced accuracy on small tables, mean of {N_SMALL_SPLITS} splits"
+    print_table(title, rows, digits=1)
 
 
 class GivenScores(ClassifierMixin, BaseEstimator):
@@ -90,4 +120,5 @@ if __name__ == "__main__":
     with threadpool_limits(1):
         if FOLDER:
             gains()
+            small_gains()
         growth()

@@ -42,14 +42,11 @@ def sweep_offsets(
 
     Weights must be positive.
     """
+    ids = np.arange(len(y))
     search = _Search(
-        scores,
-        y,
-        weights,
-        lambda predicted: metric(y, predicted, weights),
-        partial(swept_values, metric, y, weights),
+        scores, y, weights, partial(metric, ids), partial(swept_values, metric, ids)
     )
-    return search.best_from([_one_pass(search, y, weights, metric)], n_rounds=2)
+    return search.best_from([_one_pass(search, y, metric)], n_rounds=2)
 
 
 def grid_offsets(
@@ -187,9 +184,7 @@ class _Search:
         return leaders, lead
 
 
-def _one_pass(
-    search: _Search, y: IntArray, weights: FloatArray, metric: SweptMetric
-) -> FloatArray:
+def _one_pass(search: _Search, y: IntArray, metric: SweptMetric) -> FloatArray:
     """Give each class the offset that best separates it from the more frequent ones."""
     first, *others = search.present
     offsets = search.equal.copy()
@@ -201,9 +196,7 @@ def _one_pass(
         intervals = find_intervals(
             own[rows], lead[rows], offsets[leader[rows]], search.width
         )
-        values = swept_values(
-            metric, y[rows], weights[rows], leader[rows], new, intervals
-        )
+        values = swept_values(metric, rows, leader[rows], new, intervals)
         offsets[new] = nearest_best(intervals.middles, values, 0)
 
         own = own + offsets[new]

@@ -1,10 +1,12 @@
 """What ``ReweightedArgmax`` maximises: a cost matrix, or a scorer on labels."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csc_array
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.metrics import check_scoring
 
@@ -13,11 +15,17 @@ from .._inputs.classes.labels import listed
 from .._inputs.training_data import TrainingData
 from .._inputs.wrapped.estimators import labels_for
 from .._runtime.types import FloatArray, IntArray
-from .class_weights import grid_offsets, sweep_offsets
-from .swept_metrics import Hits, NegatedCost, SummedF1, SweptMetric
+from .class_weights import Metric, grid_offsets, sweep_offsets
+from .smoothed_labels import plain_labels, smoothed_labels
+from .swept_metrics import SummedF1, SummedGain, SweptMetric
 
 #: From scores, class numbers and positive weights to each class's log weight.
 Search: TypeAlias = Callable[[FloatArray, IntArray, FloatArray], FloatArray]
+
+# Weights that gain less than this many errors cost are as likely to do harm.
+_FEW_ERRORS = 2
+# A scorer that takes no weights gets at least this many rows, to keep rounding small.
+_FEWEST_COPIES = 5000
 
 
 def choose_search(
@@ -27,7 +35,8 @@ def choose_search(
     if cost_matrix is None:
         search = _search_for(scoring, data)
     else:
-        search = _sweep(NegatedCost(_class_costs(cost_matrix, data.classes, order)))
+        costs = _class_costs(cost_matrix, data.classes, order)
+        search = _sweep(lambda shares: SummedGain(shares @ -costs))
     has_rows = np.bincount(data.y, minlength=len(data.classes)) > 0
     is_weightless = has_rows & (data.class_totals() == 0)
     if not is_weightless.any():
@@ -39,15 +48,12 @@ def choose_search(
 
 
 def _search_for(scoring: Any, data: TrainingData) -> Search:
-    k = len(data.classes)
     if scoring == "accuracy":
-        return _sweep(Hits(np.ones(k)))
+        return _sweep(SummedGain)
     if scoring == "f1_macro":
-        return _sweep(SummedF1(k))
+        return _sweep(SummedF1)
     if scoring in ("balanced_accuracy", "recall_macro"):
-        return lambda scores, y, weights: sweep_offsets(
-            scores, y, weights, Hits(_recall_gains(y, weights, k))
-        )
+        return _sweep(partial(_summed_recall, data.class_totals()))
     return _grid(scoring, data)
 
 
@@ -64,13 +70,53 @@ def _class_costs(
     return costs
 
 
-def _sweep(metric: SweptMetric) -> Search:
-    return lambda scores, y, weights: sweep_offsets(scores, y, weights, metric)
+def _sweep(metric_on: Callable[[FloatArray], SweptMetric]) -> Search:
+    def search(scores: FloatArray, y: IntArray, weights: FloatArray) -> FloatArray:
+        ids = np.arange(len(y))
+        metric = metric_on(smoothed_labels(scores, y, weights))
+        offsets = sweep_offsets(scores, y, weights, metric)
+        seen = partial(metric_on(plain_labels(scores, y, weights)), ids)
+        return _if_supported(offsets, scores, y, weights, partial(metric, ids), seen)
+
+    return search
 
 
-def _recall_gains(y: IntArray, weights: FloatArray, k: int) -> FloatArray:
-    totals = np.bincount(y, weights, k)
-    return 1 / np.where(totals > 0, totals, np.inf)
+def _if_supported(
+    offsets: FloatArray,
+    scores: FloatArray,
+    y: IntArray,
+    weights: FloatArray,
+    expected: Metric,
+    seen: Metric,
+) -> FloatArray:
+    """The offsets, or 0 if they promise little or the labels speak against them."""
+    before, after = scores.argmax(axis=1), (scores + offsets).argmax(axis=1)
+    margin = _FEW_ERRORS * _cheapest_error(scores, y, weights, seen)
+    is_slight = expected(after) < expected(before) + margin
+    is_refuted = seen(after) < seen(before) - margin
+    return np.zeros_like(offsets) if is_slight or is_refuted else offsets
+
+
+def _cheapest_error(
+    scores: FloatArray, y: IntArray, weights: FloatArray, metric: Metric
+) -> float:
+    """What a row costs that goes to its best rival, in the class where it is least."""
+    others = scores.copy()
+    others[np.arange(len(y)), y] = -np.inf
+    rivals, totals, perfect = others.argmax(axis=1), np.bincount(y, weights), metric(y)
+    prices = [
+        (perfect - metric(np.where(y == j, rivals, y))) / totals[j]
+        for j in np.flatnonzero(totals)
+    ]
+    return min((price for price in prices if 0 < price < np.inf), default=0.0)
+
+
+def _summed_recall(totals: FloatArray, shares: FloatArray) -> SweptMetric:
+    """Recalls as if each class had one more row.
+
+    Plain recalls would give up most of a large class to win a class of two rows.
+    """
+    return SummedGain(shares / (totals + 1))
 
 
 def _grid(scoring: Any, data: TrainingData) -> Search:
@@ -80,21 +126,52 @@ def _grid(scoring: Any, data: TrainingData) -> Search:
     model = _GivenPredictions(labels)
     scorer = check_scoring(scoring=scoring)
 
-    def score(predicted: IntArray, y: IntArray, weights: FloatArray) -> float:
-        params = {} if data.sample_weight is None else {"sample_weight": weights}
+    def score(y: IntArray, predicted: IntArray, weights: FloatArray | None) -> float:
+        params = {} if weights is None else {"sample_weight": weights}
         return float(scorer(model, predicted, labels[y], **params))
 
     # Tried once now, so that an unfit scorer fails before the folds are fitted.
     try:
-        score(data.y, data.y, data.weights)
+        score(data.y, data.y, None if data.sample_weight is None else data.weights)
     except AttributeError as error:
         raise ValueError(
             f"scoring={scoring!r} must judge predicted labels alone; it cannot use "
             "probabilities, scores or X."
         ) from error
-    return lambda scores, y, weights: grid_offsets(
-        scores, y, weights, lambda predicted: score(predicted, y, weights)
-    )
+    heeds_weights = _heeds_weights(score, len(labels))
+
+    def expected_score(shares: FloatArray, predicted: IntArray) -> float:
+        n, k = shares.shape
+        said = csc_array((np.ones(n), predicted, np.arange(n + 1)), shape=(k, n))
+        confusion = (said @ shares).T
+        cells = np.nonzero(confusion)
+        if heeds_weights:
+            return score(cells[0], cells[1], confusion[cells])
+        copies = confusion[cells] * max(n, _FEWEST_COPIES) / confusion.sum()
+        y, predicted = np.repeat(cells, copies.round().astype(np.intp), axis=1)
+        return score(y, predicted, None)
+
+    def search(scores: FloatArray, y: IntArray, weights: FloatArray) -> FloatArray:
+        metric = partial(expected_score, smoothed_labels(scores, y, weights))
+        offsets = grid_offsets(scores, y, weights, metric)
+        seen = partial(expected_score, plain_labels(scores, y, weights))
+        return _if_supported(offsets, scores, y, weights, metric, seen)
+
+    return search
+
+
+def _heeds_weights(
+    score: Callable[[IntArray, IntArray, FloatArray], float], k: int
+) -> bool:
+    """Whether the score changes as right answers are given more weight."""
+    y = np.tile(np.arange(k), 2)
+    predicted = np.r_[y[:k], np.roll(y[:k], 1)]
+    try:
+        return score(y, predicted, np.ones(2 * k)) != score(
+            y, predicted, np.repeat([3.0, 1.0], k)
+        )
+    except (TypeError, ValueError):
+        return False
 
 
 class _GivenPredictions(ClassifierMixin, BaseEstimator):

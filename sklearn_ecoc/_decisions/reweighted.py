@@ -6,16 +6,11 @@ import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
 from .._inputs.frames.cells import category_order
-from .._inputs.training_data import TrainingData
 from .._runtime.options import check_n_jobs
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray
 from .base import DecisionRule
 from .held_out import fit_and_score
-from .objective import Search, choose_search
-
-# Under a metric such as balanced accuracy, the search would give up many rows of other
-# classes to win one or two of a tiny class, which says little about its next row.
-_FEWEST_ROWS = 3
+from .objective import choose_search
 
 
 class ReweightedArgmax(DecisionRule):
@@ -26,6 +21,10 @@ class ReweightedArgmax(DecisionRule):
     threshold. Probabilities are multiplied by the weights and renormalised, after
     which they follow the decisions and are no longer risks. Other scores have the
     log of the weights added.
+
+    The held-out labels are smoothed by a calibration of the scores, and the more so
+    the fewer they are, so that the weights do not follow the luck of a few rows. They
+    all stay 1 unless they promise to save more than two errors.
 
     Parameters
     ----------
@@ -56,8 +55,8 @@ class ReweightedArgmax(DecisionRule):
     estimator_ : classifier
         The estimator, fitted on all rows.
     weights_ : ndarray of shape (n_classes,)
-        The classes' weights; the most frequent class has 1, and so has any with fewer
-        than three held-out rows.
+        The classes' weights; the most frequent class has 1, and so has any with no
+        held-out rows.
     n_features_in_ : int
         The number of features, where X has features.
     feature_names_in_ : ndarray of shape (n_features,)
@@ -131,7 +130,11 @@ class ReweightedArgmax(DecisionRule):
             fitted, scores, rows, weights = fit_and_score(
                 self._wrapped(), data, y, self.cv, self.n_jobs
             )
-            offsets = _justified_offsets(search, scores, rows, weights, data)
+            offsets = (
+                search(scores, data.y[rows], weights)
+                if len(rows)
+                else np.zeros(len(data.classes))
+            )
             has_rows = np.bincount(data.y, minlength=len(offsets)) > 0
             offsets[has_rows & (data.class_totals() == 0)] = -np.inf
             self._keep(fitted, data)
@@ -150,20 +153,3 @@ class ReweightedArgmax(DecisionRule):
 
     def _scores(self, X: Any) -> FloatArray:
         return self._classifier().scores(X, self.classes_) + self._log_weights_
-
-
-def _justified_offsets(
-    search: Search,
-    scores: FloatArray,
-    rows: IntArray,
-    weights: FloatArray,
-    data: TrainingData,
-) -> FloatArray:
-    """The log weights that the search finds, and 0 for classes with too few rows."""
-    # A row whose fold lacked its class says nothing about any weight.
-    known = scores[np.arange(len(rows)), data.y[rows]] > -np.inf
-    if not known.any():
-        return np.zeros(len(data.classes))
-    offsets = search(scores[known], data.y[rows[known]], weights[known])
-    sizes = np.bincount(data.y[np.unique(rows[known])], minlength=len(offsets))
-    return np.where(sizes >= _FEWEST_ROWS, offsets, 0)

@@ -1,6 +1,8 @@
-"""Metrics of predicted classes that can follow rows as they switch to one class."""
+"""Metrics of predicted classes that can follow rows as they switch to one class.
 
-from abc import ABC, abstractmethod
+They are built on *shares*: the weight that each row gives to each true class, n x k.
+"""
+
 from dataclasses import dataclass
 from typing import Any, Protocol
 
@@ -10,99 +12,65 @@ from .._runtime.types import FloatArray, IntArray
 
 
 class SweptMetric(Protocol):
-    """A metric, up to a positive factor. More is better."""
+    """A metric of the predictions for the rows ``ids``, up to a positive factor.
 
-    def __call__(
-        self, y: IntArray, predicted: IntArray, weights: FloatArray
-    ) -> float: ...
+    More is better.
+    """
 
-    def changes(
-        self,
-        y: IntArray,
-        predicted: IntArray,
-        weights: FloatArray,
-        rows: IntArray,
-        new: int,
-    ) -> FloatArray:
-        """The change in the metric as each of ``rows`` in turn switches to ``new``,
-        a class that no row is predicted as."""
-
-
-class SummedGain(ABC):
-    """The sum of what each row's prediction gains."""
-
-    @abstractmethod
-    def gains(self, y: IntArray, predicted: IntArray | int) -> FloatArray: ...
-
-    def __call__(self, y: IntArray, predicted: IntArray, weights: FloatArray) -> float:
-        return float((self.gains(y, predicted) * weights).sum())
+    def __call__(self, ids: IntArray, predicted: IntArray) -> float: ...
 
     def changes(
-        self,
-        y: IntArray,
-        predicted: IntArray,
-        weights: FloatArray,
-        rows: IntArray,
-        new: int,
+        self, ids: IntArray, predicted: IntArray, rows: IntArray, new: int
     ) -> FloatArray:
-        y = y[rows]
-        return (self.gains(y, new) - self.gains(y, predicted[rows])) * weights[rows]
+        """The change in the metric as each of ``ids[rows]`` in turn switches to
+        ``new``, a class that no row is predicted as."""
 
 
 @dataclass
-class Hits(SummedGain):
-    """Accuracies: a right prediction gains what its class is worth."""
+class SummedGain:
+    """Accuracies and costs: a prediction gains ``gains[row, predicted]``."""
 
-    worth: FloatArray
+    gains: FloatArray
 
-    def gains(self, y: IntArray, predicted: IntArray | int) -> FloatArray:
-        return self.worth[y] * (y == predicted)
+    def __call__(self, ids: IntArray, predicted: IntArray) -> float:
+        return float(self.gains[ids, predicted].sum())
 
-
-@dataclass
-class NegatedCost(SummedGain):
-    """A prediction loses ``costs[true, predicted]``."""
-
-    costs: FloatArray
-
-    def gains(self, y: IntArray, predicted: IntArray | int) -> FloatArray:
-        return -self.costs[y, predicted]
+    def changes(
+        self, ids: IntArray, predicted: IntArray, rows: IntArray, new: int
+    ) -> FloatArray:
+        ids = ids[rows]
+        return self.gains[ids, new] - self.gains[ids, predicted[rows]]
 
 
-@dataclass
 class SummedF1:
     """The sum of the classes' F1 scores, which ranks rules as macro F1 does."""
 
-    n_classes: int
+    def __init__(self, shares: FloatArray) -> None:
+        self.shares = shares
+        self.totals, self.weights = shares.sum(axis=0), shares.sum(axis=1)
 
-    def __call__(self, y: IntArray, predicted: IntArray, weights: FloatArray) -> float:
-        return float(_f1(*self._counts(y, predicted, weights)).sum())
+    def __call__(self, ids: IntArray, predicted: IntArray) -> float:
+        return float(_f1(*self._counts(ids, predicted)).sum())
 
     def changes(
-        self,
-        y: IntArray,
-        predicted: IntArray,
-        weights: FloatArray,
-        rows: IntArray,
-        new: int,
+        self, ids: IntArray, predicted: IntArray, rows: IntArray, new: int
     ) -> FloatArray:
-        hits, sizes = self._counts(y, predicted, weights)
-        y, predicted, weights = y[rows], predicted[rows], weights[rows]
-        gained = _f1(np.cumsum(weights * (y == new)), sizes[new] + np.cumsum(weights))
+        hits, sizes = self._counts(ids, predicted)
+        ids, predicted = ids[rows], predicted[rows]
+        weights = self.weights[ids]
+        gained = _f1(np.cumsum(self.shares[ids, new]), sizes[new] + np.cumsum(weights))
 
-        lost_hits = weights * (y == predicted)
+        lost_hits = self.shares[ids, predicted]
         hits_left = hits[predicted] - _cumsum_within(predicted, lost_hits)
         size_left = sizes[predicted] - _cumsum_within(predicted, weights)
         before = _f1(hits_left + lost_hits, size_left + weights)
         return np.diff(gained, prepend=0) + _f1(hits_left, size_left) - before
 
-    def _counts(
-        self, y: IntArray, predicted: IntArray, weights: FloatArray
-    ) -> tuple[Any, Any]:
+    def _counts(self, ids: IntArray, predicted: IntArray) -> tuple[Any, Any]:
         """Each class's true positives, and its true plus its predicted weight."""
-        k = self.n_classes
-        sizes = np.bincount(y, weights, k) + np.bincount(predicted, weights, k)
-        return np.bincount(y, weights * (y == predicted), k), sizes
+        k = len(self.totals)
+        sizes = self.totals + np.bincount(predicted, self.weights[ids], k)
+        return np.bincount(predicted, self.shares[ids, predicted], k), sizes
 
 
 def _f1(hits: FloatArray, sizes: FloatArray) -> FloatArray:

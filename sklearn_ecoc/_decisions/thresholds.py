@@ -66,14 +66,13 @@ def find_intervals(
 
 def swept_values(
     metric: SweptMetric,
-    y: IntArray,
-    weights: FloatArray,
+    ids: IntArray,
     rivals: IntArray,
     new: int,
     intervals: Intervals,
 ) -> FloatArray:
     """The metric in every interval, less what it is if ``rivals`` keep all rows."""
-    changes = metric.changes(y, rivals, weights, intervals.rows, new)
+    changes = metric.changes(ids, rivals, intervals.rows, new)
     return np.concatenate([[0], np.cumsum(changes)])[intervals.n_switched]
 
 

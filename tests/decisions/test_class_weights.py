@@ -5,10 +5,13 @@ from hypothesis import strategies as st
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sklearn_ecoc._decisions.class_weights import grid_offsets, sweep_offsets
-from sklearn_ecoc._decisions.swept_metrics import Hits, NegatedCost, SummedF1
+from sklearn_ecoc._decisions.swept_metrics import SummedF1, SummedGain
 
-ACCURACY = Hits(np.ones(2))
 COSTS = np.array([[0.0, 1, 10], [1, 0, 1], [10, 1, 0]])
+
+
+def hits(y):
+    return SummedGain(np.eye(y.max() + 1)[y])
 
 
 def problem(seed, k):
@@ -40,7 +43,8 @@ def macro_f1(y, predicted, weights):
 def test_no_single_offset_can_do_better_by_brute_force(seed, k, uses_f1):
     scores, y, weights, rng = problem(seed, k)
     costs = rng.integers(-3, 3, (k, k)).astype(float)
-    metric = SummedF1(k) if uses_f1 else NegatedCost(costs)
+    shares = weights[:, None] * np.eye(k)[y]
+    metric = SummedF1(shares) if uses_f1 else SummedGain(-shares @ costs)
     offsets = sweep_offsets(scores, y, weights, metric)
 
     def value(offsets):
@@ -64,7 +68,7 @@ def test_no_single_offset_can_do_better_among_many_classes_and_rows():
     rng = np.random.default_rng(0)
     y = rng.integers(10, size=1500)
     scores = rng.normal(size=(1500, 10)) + np.eye(10)[y] + 2 * rng.normal(size=10)
-    shifted = scores + sweep_offsets(scores, y, np.ones(1500), Hits(np.ones(10)))
+    shifted = scores + sweep_offsets(scores, y, np.ones(1500), hits(y))
     for j in range(10):
         others = np.where(np.arange(10) == j, -np.inf, shifted)
         gaps = others.max(axis=1) - shifted[:, j]
@@ -80,7 +84,7 @@ def three_normals(seed, spacing, n=300):
 
 
 def by_sweep(scores, y, costs):
-    offsets = sweep_offsets(scores, y, np.ones(len(y)), NegatedCost(costs))
+    offsets = sweep_offsets(scores, y, np.ones(len(y)), SummedGain(-costs[y]))
     return (scores + offsets).argmax(axis=1)
 
 
@@ -115,7 +119,7 @@ def test_a_few_huge_scores_do_not_blur_the_others(predict):
 
 def test_an_offset_beyond_all_gaps_follows_the_scale_of_the_scores():
     scores, y = np.array([[3.0, 0], [2, 0], [1, 0]]), np.array([1, 0, 0])
-    metric = NegatedCost(np.array([[0.0, 1], [9, 0]]))
+    metric = SummedGain(-np.array([[0.0, 1], [9, 0]])[y])
     offsets = sweep_offsets(scores, y, np.ones(3), metric)
     assert offsets[1] > 3
     assert_allclose(sweep_offsets(scores / 1e6, y, np.ones(3), metric), offsets / 1e6)
@@ -124,19 +128,19 @@ def test_an_offset_beyond_all_gaps_follows_the_scale_of_the_scores():
 def test_the_offset_is_the_middle_of_the_best_interval():
     scores = np.array([[9.0, 0], [8, 0], [6, 0], [2, 0], [1, 0]])
     y = np.array([0, 0, 0, 1, 1])
-    assert_allclose(sweep_offsets(scores, y, np.ones(5), ACCURACY), [0, 4])
+    assert_allclose(sweep_offsets(scores, y, np.ones(5), hits(y)), [0, 4])
 
 
 def test_equal_weights_stay_unless_they_are_beaten():
     scores = np.array([[9.0, 0], [8, 0], [0, 1]])
     y = np.array([0, 0, 1])
-    assert_array_equal(sweep_offsets(scores, y, np.ones(3), ACCURACY), 0)
+    assert_array_equal(sweep_offsets(scores, y, np.ones(3), hits(y)), 0)
 
 
 def test_gaps_that_differ_by_rounding_are_not_split():
     scores = np.array([[0.1 + 0.2, 0], [0.1 + 0.2, 0], [0.3, 0]])
     y = np.array([0, 0, 1])
-    assert_array_equal(sweep_offsets(scores, y, np.ones(3), ACCURACY), 0)
+    assert_array_equal(sweep_offsets(scores, y, np.ones(3), hits(y)), 0)
 
 
 @pytest.mark.parametrize("n", [50, 3000])

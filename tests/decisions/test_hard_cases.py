@@ -3,11 +3,13 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.special import softmax
 from scipy.stats import binom
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import BaggingClassifier, RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import balanced_accuracy_score
 from sklearn.model_selection import GridSearchCV
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -173,3 +175,50 @@ def test_two_odd_rows_of_a_class_do_not_move_its_weight():
     X[:10], X[-2:] = [0.9, 0.09, 0.01], [0.85, 0.1, 0.05]
     model = ReweightedArgmax(FrozenEstimator(Given().fit(X, y))).fit(X, y)
     assert_array_equal(model.predict(X[:100]), y[:100])
+
+
+def small_tables(sizes, n_tables):
+    """The true probabilities of normal classes: a few rows, and many new ones."""
+    k = len(sizes)
+    for seed in range(n_tables):
+        rng = np.random.default_rng(seed)
+        parts = []
+        for y in (np.repeat(np.arange(k), n * np.array(sizes)) for n in (1, 40)):
+            X = rng.normal(size=(len(y), k)) + 1.5 * np.eye(k)[y]
+            parts += [softmax(1.5 * X + np.log(sizes), axis=1), y]
+        yield parts
+
+
+def accuracy_without_weights(model, X, y):
+    return np.mean(model.predict(X) == y)
+
+
+@pytest.mark.parametrize(
+    "params",
+    [
+        {"scoring": "balanced_accuracy"},
+        {"scoring": "f1_macro"},
+        {"scoring": "accuracy"},
+        {"scoring": "matthews_corrcoef"},
+        {"scoring": accuracy_without_weights},
+        {"cost_matrix": 1 - np.eye(4)},
+    ],
+    ids=["balanced", "f1", "accuracy", "scorer", "weightless scorer", "costs"],
+)
+def test_a_few_rows_do_not_spoil_the_best_rule(params):
+    # The classes are alike, so equal weights are best by each of these measures.
+    losses = []
+    for X, y, X_new, y_new in small_tables([8] * 4, 5):
+        bare = FrozenEstimator(Given().fit(X, y))
+        model = ReweightedArgmax(bare, **params).fit(X, y)
+        losses.append(bare.score(X_new, y_new) - model.score(X_new, y_new))
+    assert np.mean(losses) < 0.003
+
+
+def test_small_classes_come_close_to_the_best_balanced_accuracy():
+    sizes, losses = [60, 15, 8, 5], []
+    for X, y, X_new, y_new in small_tables(sizes, 10):
+        model = ReweightedArgmax(FrozenEstimator(Given().fit(X, y))).fit(X, y)
+        best = balanced_accuracy_score(y_new, (X_new / sizes).argmax(axis=1))
+        losses.append(best - balanced_accuracy_score(y_new, model.predict(X_new)))
+    assert np.mean(losses) < 0.015

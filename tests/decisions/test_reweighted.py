@@ -23,9 +23,9 @@ from sklearn_ecoc import LossDecodedClassifier, OutputCodeClassifier, Reweighted
 PETS = ["cat", "dog", "fox"]
 
 
-def imbalanced(weights):
+def imbalanced(weights, n=900):
     return make_classification(
-        900, 6, n_informative=4, n_classes=len(weights), weights=weights, random_state=0
+        n, 6, n_informative=4, n_classes=len(weights), weights=weights, random_state=0
     )
 
 
@@ -36,7 +36,8 @@ def imbalanced(weights):
     "estimator", [LogisticRegression(), RidgeClassifier()], ids=repr
 )
 def test_two_classes_do_as_well_as_a_tuned_threshold(scoring, estimator):
-    X, y = imbalanced([0.85, 0.15])
+    # Both classes have enough rows for their labels to be taken as they are.
+    X, y = imbalanced([0.85, 0.15], 2400)
     fitted = clone(estimator).fit(X, y)
     ours = ReweightedArgmax(FrozenEstimator(fitted), scoring=scoring).fit(X, y)
     theirs = TunedThresholdClassifierCV(
@@ -140,12 +141,8 @@ def test_the_search_does_not_count_on_a_class_of_no_weight():
     X = np.array([[0.3, 0.1, 0.6], [0.25, 0.15, 0.6], [0.1, 0.1, 0.8]])
     y, costs = np.arange(3), [[0, 1, 0], [1, 0, 0], [1, 1, 0]]
     model = ReweightedArgmax(given_scores(X, y), cost_matrix=costs)
-    assert_array_equal(
-        model.fit(X.repeat(3, axis=0), y.repeat(3), np.repeat([1, 1, 0], 3)).predict(
-            X[:2]
-        ),
-        [0, 1],
-    )
+    model.fit(X.repeat(30, axis=0), y.repeat(30), np.repeat([1, 1, 0], 30))
+    assert_array_equal(model.predict(X[:2]), [0, 1])
 
 
 def test_sample_weights_count_as_repeats_in_the_metric():
