@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 from sklearn.base import is_classifier
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import (
     ExtraTreesClassifier,
     GradientBoostingClassifier,
@@ -14,6 +15,8 @@ from sklearn.ensemble import (
 )
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.feature_selection import SelectorMixin
+from sklearn.linear_model import LogisticRegression, LogisticRegressionCV
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.svm import SVC, NuSVC
 
 from .._columns.stores.base import flat
@@ -21,7 +24,7 @@ from .._columns.stores.linear import LINEAR_MODELS
 from .._inputs.wrapped.estimators import unwrap
 from .._inputs.wrapped.fitted import FittedClassifier
 from ._graph import DOUBLE, Graph, Tensor, refusal
-from ._known_good import all_parts, check_known_good, check_transforms
+from ._known_good import all_parts, check_known_good, check_transforms, needs_float32
 from ._tree_estimators import (
     FORESTS,
     booster_probabilities,
@@ -37,6 +40,8 @@ _GIVE_DECISIONS = (
     SVC,
     NuSVC,
 )
+# Their probabilities are the softmax of their planes, which we write out ourselves.
+_LOG_LINEAR = (LinearDiscriminantAnalysis, LogisticRegression, LogisticRegressionCV)
 
 # Python's default words and lower case. skl2onnx's own are right only for ASCII.
 _TEXT_OPTIONS = {"tokenexp": r"[\pL\pN_]{2,}", "locale": "C.UTF-8"}
@@ -69,7 +74,23 @@ def _convert(graph: Graph, model: Any, **options: Any) -> list[Any]:
             holder.add_options(key, defaults | (holder.options or {}).get(key, {}))
         if options:
             holder.add_options(id(model), options)
-    return list(_parse_sklearn(graph.scope, model, graph.inputs))
+    inputs = graph.inputs
+    if needs_float32(model):
+        inputs = [_rounded(graph, variable) for variable in inputs]
+    return list(_parse_sklearn(graph.scope, model, inputs))
+
+
+def _rounded(graph: Graph, variable: Any) -> Any:
+    """A variable of the same name, in float32 if it was in float64."""
+    from skl2onnx.common.data_types import DoubleTensorType, FloatTensorType
+
+    if not isinstance(variable.type, DoubleTensorType):
+        return variable
+    kind = FloatTensorType(list(variable.type.shape))
+    cast = graph.scope.declare_local_operator("SklearnCast")
+    cast.inputs.append(variable)
+    cast.outputs.append(graph.scope.declare_local_variable(variable.raw_name, kind))
+    return cast.outputs[0]
 
 
 def _output(graph: Graph, model: Any, index: int, **options: Any) -> Tensor:
@@ -96,12 +117,35 @@ def probabilities(graph: Graph, model: Any) -> Tensor:
         return booster_probabilities(graph, model)
     if type(model) in FORESTS:
         chances = forest_means(graph, model)
+    elif type(model) in _LOG_LINEAR:
+        chances = _log_linear(graph, model)
+    elif type(model) is OneVsRestClassifier:
+        parts = [probabilities(*last_step(graph, each)) for each in model.estimators_]
+        chances = parts[0] if len(parts) == 1 else _one_vs_rest(graph, parts)
     else:
         chances = graph("Max", _output(graph, model, 1), 0.0)
     if isinstance(model, RandomForestClassifier | ExtraTreesClassifier):
         # Votes summed in float32 just miss 0, 1/2 and 1, which log-odds would magnify.
         chances = graph("Div", graph("Round", graph("Mul", chances, 1e5)), 1e5)
     return chances
+
+
+def _log_linear(graph: Graph, model: Any) -> Tensor:
+    check_known_good(model)
+    scores = decisions(graph, model)
+    if len(model.classes_) == 2:
+        scores = graph.spread(scores, [1], np.zeros(2))
+    elif model.solver == "liblinear":
+        # It fits each class against the rest, so these are the logs of sigmoids.
+        scores = graph("Neg", graph.softplus(graph("Neg", scores)))
+    return graph("Softmax", scores, axis=1)
+
+
+def _one_vs_rest(graph: Graph, parts: list[Tensor]) -> Tensor:
+    """Each member's share of a row; all 0 if none of them claims it."""
+    claims = graph("Concat", *(graph.take(part, [1]) for part in parts), axis=1)
+    totals = graph.reduce("Sum", claims, axis=1, keep=True)
+    return graph("Div", claims, graph.where(graph("Equal", totals, 0.0), 1.0, totals))
 
 
 def decisions(graph: Graph, model: Any) -> Tensor:

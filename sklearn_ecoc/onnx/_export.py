@@ -8,13 +8,17 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import is_classifier
 from sklearn.compose import ColumnTransformer
+from sklearn.linear_model import RidgeClassifier, RidgeClassifierCV
+from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
+from .._inputs.frames.headers import batch_as_table, column_names, is_frame
 from .._inputs.frames.rows import protected
-from .._inputs.wrapped.estimators import is_ours, layers, unwrap
+from .._inputs.wrapped.estimators import layers, unwrap
+from .._tables.sources import match_names
 from ._estimators import text_options
 from ._graph import DOUBLE, FLOAT, RefusalError
-from ._known_good import check_known_good
+from ._known_good import check_answers, check_known_good
 from ._register import register_converters
 
 if TYPE_CHECKING:
@@ -23,6 +27,8 @@ if TYPE_CHECKING:
 # How far float32 rounding may move a score, and how near two must be to count as tied.
 _TOLERANCE, _TIE = 1e-3, 1e-6
 _BATCH_ROWS = 256
+# Their converters give plain scores, and refuse the option that asks for them.
+_WITHOUT_ZIPMAP = (LinearSVC, RidgeClassifier, RidgeClassifierCV)
 
 
 def export(model: Any, X: Any) -> "ModelProto":
@@ -36,7 +42,7 @@ def export(model: Any, X: Any) -> "ModelProto":
         A fitted classifier, or a pipeline that ends in one.
     X : array-like, sparse matrix, data frame or list of str
         Rows like those that the graph will get. They set the types of its inputs, and
-        every one of them is checked.
+        every one of them is checked. The inputs' names and order are those of the fit.
 
     Returns
     -------
@@ -66,10 +72,12 @@ def export(model: Any, X: Any) -> "ModelProto":
         raise TypeError(f"model must be a classifier; got {model!r}.")
     check_is_fitted(model)
     check_known_good(model)
+    check_answers(model)
     expected = _python_answers(model, X)
-    inputs = _inputs(model, X)
+    features = _features(model, X)
+    inputs = {name: x for name, x in features.items() if x is not None}
     try:
-        return _checked(_convert(model, inputs), model, inputs, expected)
+        return _checked(_convert(model, features), model, inputs, expected)
     except RefusalError:
         raise
     except Exception:
@@ -77,7 +85,7 @@ def export(model: Any, X: Any) -> "ModelProto":
         # come as errors of many types.
         if all(values.dtype != np.float64 for values in inputs.values()):
             raise
-    return _checked(_convert_in_float32(model, inputs), model, inputs, expected)
+    return _checked(_convert_in_float32(model, features), model, inputs, expected)
 
 
 def _python_answers(model: Any, X: Any) -> tuple[NDArray[Any], NDArray[Any] | None]:
@@ -90,17 +98,36 @@ def _python_answers(model: Any, X: Any) -> tuple[NDArray[Any], NDArray[Any] | No
     return labels, None
 
 
-def _inputs(model: Any, X: Any) -> dict[str, Any]:
-    """X as the graph takes it: one tensor, or one for each column of a frame."""
-    frame = nw.from_native(X, eager_only=True, pass_through=True)
-    if not isinstance(frame, nw.DataFrame):
+def _features(model: Any, X: Any) -> dict[str, Any]:
+    """X as the graph takes it: one tensor, or one for each feature of the fit.
+
+    The model has answered X, so it does not read a feature that X lacks. That is None.
+    """
+    if not is_frame(X := batch_as_table(X)):
         return {"X": _as_input(X.tocsr() if sparse.issparse(X) else np.asarray(X))}
-    frame = frame[:, list(getattr(model, "feature_names_in_", frame.columns))]
-    columns = {str(column.name): _column(column) for column in frame.iter_columns()}
-    has_text = any(values.dtype == object for values in columns.values())
-    if has_text or _picks_columns(model):
-        return columns
-    return {"X": np.hstack(list(columns.values()))}
+    given = column_names(X)
+    names = _names_at_fit(model) or given
+    series = dict(zip(given, nw.from_native(X).iter_columns(), strict=True))
+    features = {
+        str(name): _column(series[key]) if key in series else None
+        for name, key in zip(names, match_names(names, given, ()), strict=True)
+    }
+    numbers = [x for x in features.values() if x is not None and x.dtype != object]
+    if len(numbers) < len(features) or _picks_columns(model):
+        return features
+    return {"X": np.hstack(numbers)}
+
+
+def _names_at_fit(model: Any) -> list[Any]:
+    """The features' names, as the first step that reads X knows them; or none."""
+    for layer in layers(model):
+        first = next(iter(unwrap(layer)[0]), layer)
+        # Unlike scikit-learn, a blend also goes by names that are not strings.
+        if (reader := getattr(first, "_reader_", None)) and reader.has_names:
+            return [feature.name for feature in reader.features]
+        if hasattr(first, "feature_names_in_") or first is not layer:
+            return list(getattr(first, "feature_names_in_", []))
+    return []
 
 
 def _column(column: Any) -> NDArray[Any]:
@@ -124,11 +151,13 @@ def _picks_columns(model: Any) -> bool:
     return any(isinstance(step, ColumnTransformer) for step in transformers)
 
 
-def _convert(model: Any, inputs: dict[str, Any], number_type: Any = None) -> Any:
+def _convert(model: Any, features: dict[str, Any], number_type: Any = None) -> Any:
     from skl2onnx import convert_sklearn
     from skl2onnx.common import data_types as types
 
     kinds = {"f": types.FloatTensorType, "d": number_type or types.DoubleTensorType}
+    # An absent feature keeps its place until the end, since a step may count places.
+    inputs = {n: np.empty((0, 1)) if x is None else x for n, x in features.items()}
     initial_types = [
         (name, kinds.get(x.dtype.char, types.StringTensorType)([None, *x.shape[1:]]))
         for name, x in inputs.items()
@@ -137,19 +166,24 @@ def _convert(model: Any, inputs: dict[str, Any], number_type: Any = None) -> Any
     # Without options of its own, a selector that can predict would be given zipmap.
     options: dict[int, Any] = {id(step): {} for step in transformers}
     options |= text_options(model)
-    if is_ours(last) or hasattr(last, "predict_proba") or hasattr(last, "voting"):
+    if not isinstance(last, _WITHOUT_ZIPMAP):
         options[id(last)] = {"zipmap": False}
-    return convert_sklearn(model, initial_types=initial_types, options=options)
+    converted = convert_sklearn(model, initial_types=initial_types, options=options)
+    for at, values in reversed(list(enumerate(features.values()))):
+        if values is None:
+            del converted.graph.input[at]
+    return converted
 
 
-def _convert_in_float32(model: Any, inputs: dict[str, Any]) -> Any:
+def _convert_in_float32(model: Any, features: dict[str, Any]) -> Any:
     """A graph that still takes float64, and rounds it first."""
     from onnx.helper import make_node
     from skl2onnx.common.data_types import FloatTensorType
 
-    converted = _convert(model, inputs, FloatTensorType)
+    converted = _convert(model, features, FloatTensorType)
     graph = converted.graph
-    for entry, values in zip(graph.input, inputs.values(), strict=True):
+    inputs = [values for values in features.values() if values is not None]
+    for entry, values in zip(graph.input, inputs, strict=True):
         if values.dtype == np.float64:
             rounded = f"{entry.name}/float32"
             for node in graph.node:

@@ -1,6 +1,7 @@
 """Which estimators of other packages convert rightly, and with which settings.
 
-``tests/onnx_export/test_known_good.py`` runs them all in onnxruntime.
+``tests/onnx_export/test_known_good.py`` runs them all in onnxruntime, for each output,
+with two and with three classes.
 """
 
 import inspect
@@ -13,7 +14,7 @@ from sklearn.base import is_classifier
 from sklearn.feature_selection import SelectorMixin
 
 from .._columns.stores.linear import LINEAR_MODELS
-from .._inputs.wrapped.estimators import is_ours
+from .._inputs.wrapped.estimators import is_ours, unwrap
 from ._graph import refusal
 
 # Settings that only steer the fit, whose result the converters read.
@@ -68,7 +69,7 @@ KNOWN_GOOD: dict[str, dict[str, Any]] = {
     **{
         name: {}
         for name in (
-            *("ARDRegression", "BayesianRidge", "CategoricalNB"),
+            *("ARDRegression", "BayesianRidge", "BernoulliNB", "CategoricalNB"),
             *("DecisionTreeClassifier", "DecisionTreeRegressor", "ElasticNet"),
             *("ElasticNetCV", "ExtraTreeClassifier", "ExtraTreeRegressor"),
             *("ExtraTreesClassifier", "ExtraTreesRegressor", "GaussianNB"),
@@ -90,7 +91,6 @@ KNOWN_GOOD: dict[str, dict[str, Any]] = {
     "AdaBoostRegressor": {"estimator": _ANY, "loss": _ANY},
     "BaggingClassifier": _BAGGING,
     "BaggingRegressor": _BAGGING,
-    "BernoulliNB": {"binarize": _Numbers()},
     "CalibratedClassifierCV": {"estimator": _ANY, "ensemble": _ANY},
     "ComplementNB": {"norm": _ANY},
     "GaussianProcessRegressor": {"normalize_y": _ANY},
@@ -125,9 +125,8 @@ KNOWN_GOOD: dict[str, dict[str, Any]] = {
     "SVC": _SVC,
     "SVR": _KERNELS,
     "TweedieRegressor": {"link": _ANY},
-    "VotingClassifier": dict.fromkeys(
-        ["estimators", "voting", "weights", "flatten_transform"], _ANY
-    ),
+    "VotingClassifier": {"flatten_transform": (False,)}
+    | dict.fromkeys(["estimators", "voting", "weights"], _ANY),
     "VotingRegressor": {"estimators": _ANY, "weights": _ANY},
     # Transformers, and what holds them.
     "ColumnTransformer": _UNION
@@ -191,6 +190,22 @@ _GIVE_RAW_SCORES = {
     *("GradientBoostingClassifier", "HistGradientBoostingClassifier"),
     *(kind.__name__ for kind in LINEAR_MODELS),
 }
+# Without probabilities, these give a margin for each class even if they are not asked.
+_GIVE_MARGINS = ("Perceptron", "SGDClassifier")
+# Their probabilities can be exactly 0.
+_GIVE_ZEROS = (
+    *("DecisionTreeClassifier", "ExtraTreeClassifier"),
+    *("KNeighborsClassifier", "SGDClassifier"),
+)
+# In float64 these converters fail, give an ensemble a type that it does not expect, or
+# put a value that equals a threshold on the wrong side.
+_FLOAT32_ONLY = {
+    *("AdaBoostClassifier", "AdaBoostRegressor", "Binarizer", "CategoricalNB"),
+    *("DecisionTreeClassifier", "DecisionTreeRegressor", "ExtraTreeClassifier"),
+    *("ExtraTreeRegressor", "HistGradientBoostingClassifier"),
+    *("HistGradientBoostingRegressor", "KBinsDiscretizer", "KNNImputer", "NuSVR"),
+    *("PolynomialFeatures", "PowerTransformer", "SimpleImputer", "SVR"),
+}
 
 
 def check_known_good(model: Any) -> None:
@@ -209,6 +224,26 @@ def check_ensembles_around(member: Any, estimators: list[Any]) -> None:
         )
         if is_ensemble and any(part is member for part in all_parts(estimator)):
             check_known_good(estimator)
+
+
+def check_answers(model: Any) -> None:
+    """Refuse a classifier unless skl2onnx alone gives its labels and its scores."""
+    _, last = unwrap(model)
+    for method in [] if is_ours(last) else _answering_methods(last):
+        if not _gives(last, method):
+            raise refusal(
+                f"The {method} of this {type(last).__name__} on its own",
+                "Make it the estimator of one of this package's classifiers.",
+            )
+
+
+def needs_float32(model: Any) -> bool:
+    # Without an intercept a linear model holds a plain 0.0, which fails in float64 too.
+    return any(
+        type(part).__name__ in _FLOAT32_ONLY
+        or type(getattr(part, "intercept_", None)) is float
+        for part in all_parts(model)
+    )
 
 
 def check_transforms(step: Any) -> None:
@@ -274,13 +309,24 @@ def _check_fitted_state(model: Any) -> None:
         )
     if name == "SimpleImputer" and any(value != value for value in model.statistics_):
         raise refusal(f"{name} with an empty feature", "Set keep_empty_features=True.")
+    if name == "QuadraticDiscriminantAnalysis" and _is_collinear(model):
+        raise refusal(f"{name} on collinear features", "Raise its reg_param.")
     if name.endswith("Vectorizer") and model.ngram_range != (1, 1):
         words = {word for term in model.vocabulary_ for word in term.split()}
         if model.stop_words or not words <= set(model.vocabulary_):
             raise refusal(f"{name} with bigrams and words left out of its vocabulary")
     for member, method in _asked_members(model):
         if not _gives(member, method, model):
-            raise refusal(f"{name} on the {method} of {type(member).__name__}")
+            held = type(member).__name__
+            if (last := unwrap(member)[1]) is not member:
+                held += f" around {type(last).__name__}"
+            raise refusal(f"{name} on the {method} of {held}")
+
+
+def _is_collinear(model: Any) -> bool:
+    """Whether some class varies so little in a direction that rounding decides."""
+    step = np.finfo(np.float32).eps
+    return any(s.min() < min(model.tol, step * s.max()) for s in model.scalings_)
 
 
 def _has_learned_gaps(tree: Any) -> bool:
@@ -294,32 +340,104 @@ def _has_learned_gaps(tree: Any) -> bool:
     return bool(is_learned.any() or np.isinf(tree.threshold).any())
 
 
+def _first_method(model: Any, *methods: str) -> list[str]:
+    return [method for method in methods if hasattr(model, method)][:1]
+
+
+def _answering_methods(model: Any) -> list[str]:
+    return [*_first_method(model, "predict_proba", "decision_function"), "predict"]
+
+
 def _asked_members(model: Any) -> list[tuple[Any, str]]:
-    """An ensemble's members, each with the method that Python calls on it."""
-    if type(model).__name__ == "StackingClassifier":
+    """An ensemble's members, each with the methods that Python calls on it."""
+    name, members = type(model).__name__, [p for p in _parts(model) if p is not None]
+    if name == "StackingClassifier":
         methods = [method for method in model.stack_method_ if method != "drop"]
-        return list(zip(model.estimators_, methods, strict=True))
+        final = model.final_estimator_
+        return [
+            *zip(model.estimators_, methods, strict=True),
+            *((final, method) for method in _answering_methods(final)),
+        ]
+    if name == "OneVsRestClassifier":
+        return [(m, method) for m in members for method in _answering_methods(m)]
+    is_soft = getattr(model, "voting", None) == "soft"
     preferred = {
-        "CalibratedClassifierCV": ("decision_function", "predict_proba"),
-        "BaggingClassifier": ("predict_proba", "predict"),
-    }.get(type(model).__name__, ())
-    return [
-        (member, next(method for method in preferred if hasattr(member, method)))
-        for member in (_parts(model) if preferred else [])
-        if member is not None
-    ]
+        "AdaBoostClassifier": ["predict"],
+        "BaggingClassifier": ["predict_proba", "predict"],
+        "CalibratedClassifierCV": ["decision_function", "predict_proba"],
+        "VotingClassifier": ["predict_proba" if is_soft else "predict"],
+    }.get(name, [])
+    return [(m, method) for m in members for method in _first_method(m, *preferred)]
 
 
-def _gives(member: Any, method: str, ensemble: Any) -> bool:
-    """Whether the ensemble's converter gets from the member what the method gives."""
-    name, is_stack = type(member).__name__, hasattr(ensemble, "stack_method_")
-    is_calibration = hasattr(ensemble, "calibrated_classifiers_")
-    if method == "predict_proba":
-        return not (is_calibration and name == "ExtraTreesClassifier")
-    if method == "predict" or (is_stack and len(ensemble.classes_) == 2):
+def _gives(member: Any, method: str, ensemble: Any = None) -> bool:
+    """Whether skl2onnx, alone or in the ensemble, gets what the method gives."""
+    holder, last = type(ensemble).__name__, unwrap(member)[1]
+    if holder in ("BaggingClassifier", "CalibratedClassifierCV") and (
+        method == "predict" or len(last.classes_) != len(ensemble.classes_)
+    ):
         return False
-    if name in ("SVC", "NuSVC") and is_calibration:
+    if method == "predict":
+        # A stack's converter hands on a member's scores in place of its label.
+        is_stacked = _is_stacked(member, ensemble)
+        return ensemble is None or (_best_score_is_label(last) and not is_stacked)
+    if method == "predict_proba":
+        is_calibration = holder == "CalibratedClassifierCV"
+        if is_calibration and type(member).__name__ == "ExtraTreesClassifier":
+            return False
+        return _gives_probabilities(last)
+    return _gives_margins(member, ensemble)
+
+
+def _is_stacked(member: Any, ensemble: Any) -> bool:
+    return (
+        hasattr(ensemble, "stack_method_") and member is not ensemble.final_estimator_
+    )
+
+
+def _best_score_is_label(model: Any) -> bool:
+    """Ensembles' converters do not read a member's label, but take its best score."""
+    if is_ours(model):
+        has_costs = getattr(model, "cost_matrix", None) is not None
+        return not (has_costs or hasattr(model, "reject_label"))
+    name = type(model).__name__
+    if hasattr(model, "predict_proba"):
+        # Clipped probabilities tie where the margins, which decide, do not.
+        clips = getattr(model, "loss", None) == "modified_huber"
+        return name not in ("SVC", "NuSVC") and not (clips and len(model.classes_) > 2)
+    return name in (*_GIVE_MARGINS, "VotingClassifier")
+
+
+def _gives_probabilities(model: Any) -> bool:
+    name, is_binary = type(model).__name__, len(model.classes_) == 2
+    if name == "LinearDiscriminantAnalysis":
+        # Its converter doubles the log-odds of two classes.
+        return not is_binary
+    if name.startswith("LogisticRegression") and hasattr(model, "multi_class"):
+        # Where that setting exists, the converter takes this solver for one-vs-rest.
+        return is_binary or model.solver != "newton-cholesky"
+    if name == "OneVsRestClassifier" and not is_binary:
+        # Its converter divides by 0 if no member claims a row.
+        return not any(type(p).__name__ in _GIVE_ZEROS for p in all_parts(model))
+    return True
+
+
+def _gives_margins(member: Any, ensemble: Any) -> bool:
+    name, holder = type(member).__name__, type(ensemble).__name__
+    is_binary = len(member.classes_) == 2
+    if holder == "CalibratedClassifierCV" and name in ("SVC", "NuSVC"):
         return member.decision_function_shape == "ovr" and not hasattr(
             member, "predict_proba"
         )
-    return is_ours(member) or name in _GIVE_RAW_SCORES
+    if holder == "CalibratedClassifierCV" or _is_stacked(member, ensemble):
+        # These ask for raw scores. A stack's converter takes two for two classes.
+        is_doubled = is_binary and holder == "StackingClassifier"
+        return not is_doubled and (is_ours(member) or name in _GIVE_RAW_SCORES)
+    if holder == "OneVsRestClassifier":
+        # Its converter scales margins as if they were probabilities.
+        return False
+    return (
+        is_ours(member)
+        or name in (*_GIVE_MARGINS, "StackingClassifier")
+        or (name in _GIVE_RAW_SCORES and not is_binary)
+    )

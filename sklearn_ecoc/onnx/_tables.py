@@ -90,9 +90,13 @@ def _numbers(g: Graph, reader: TableReader) -> Tensor:
 
 def _is_matrix(g: Graph, reader: TableReader) -> bool:
     """Whether one input holds all features, and not one column of a frame."""
-    if len(g.inputs) > 1 or g.X.raw_name in [f.name for f in reader.features]:
+    if len(g.inputs) > 1:
         return False
-    if (width := g.X.type.shape[-1]) not in (None, reader.n_features):
+    # The output of an earlier step may have no shape yet.
+    width = (g.X.type.shape or [None])[-1]
+    if reader.has_names and width == 1 < reader.n_features:
+        return False
+    if width not in (None, reader.n_features):
         raise ValueError(
             f"X has {width} features, but BlendedClassifier is expecting "
             f"{reader.n_features} features as input."

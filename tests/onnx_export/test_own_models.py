@@ -7,13 +7,16 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
 import pytest
 import sklearn
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
+from sklearn.compose import make_column_transformer
 from sklearn.datasets import make_blobs
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.frozen import FrozenEstimator
+from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression, Ridge, RidgeClassifier
 from sklearn.model_selection import ShuffleSplit
 from sklearn.naive_bayes import GaussianNB
@@ -181,6 +184,90 @@ def test_a_blend_reads_a_frame_by_name():
     export(model, frame)
     with pytest.raises(ValueError, match=r"lacks the features.*'d'"):
         run(model, frame.drop(columns="d"))
+
+
+def run_by_name(graph, frame):
+    """The inputs' names, and the probabilities when each is fed by its name."""
+    session = onnxruntime.InferenceSession(graph.SerializeToString())
+    names = [each.name for each in session.get_inputs()]
+    feed = {n: (frame if names == ["X"] else frame[[n]]).to_numpy(float) for n in names}
+    return names, session.run(None, feed)[1]
+
+
+@pytest.fixture(scope="module")
+def frame_blend():
+    X, y, *_ = blobs()
+    frame = pd.DataFrame(X, columns=["X", "b", "c"])
+    frame.insert(1, "id", np.arange(len(y)))
+    model = blend("linear").fit(frame, y)
+    assert model.feature_kinds_["id"] == "ignored"
+    return model, frame, y
+
+
+@pytest.mark.parametrize("library", [pd.DataFrame, pl.DataFrame])
+@pytest.mark.parametrize(
+    "around",
+    [
+        lambda model, X, y: model,
+        lambda model, X, y: make_pipeline(model),
+        lambda model, X, y: MinimumCostClassifier(FrozenEstimator(model)).fit(X, y),
+        lambda model, X, y: AbstainingClassifier(
+            FrozenEstimator(make_pipeline(model)), max_error=1
+        ).fit(X, y),
+    ],
+    ids=["alone", "pipeline", "rule", "pipeline in a rule"],
+)
+@pytest.mark.parametrize(
+    ("change", "inputs"),
+    [
+        (lambda X: X.rename(columns=str.swapcase), ["X"]),
+        (lambda X: X.iloc[:, ::-1].assign(note="new"), ["X"]),
+        (lambda X: X.drop(columns="id"), ["X", "b", "c"]),
+        (lambda X: X[["c", "X", "b"]].rename(columns=str.upper), ["X", "b", "c"]),
+    ],
+    ids=["case", "order and extras", "no id", "all at once"],
+)
+def test_export_takes_the_frames_that_predict_takes(
+    frame_blend, change, inputs, around, library
+):
+    model, frame = around(*frame_blend), frame_blend[1]
+    graph = export(model, library(change(frame).to_dict("list")))
+    names, chances = run_by_name(graph, frame)
+    assert names == inputs
+    assert_allclose(chances, model.predict_proba(frame), atol=1e-5)
+
+
+def test_export_matches_names_that_are_not_strings():
+    X, y, *_ = blobs()
+    frame = pd.DataFrame(X)
+    model = blend("linear").fit(frame, y)
+    _, chances = run_by_name(export(model, frame[[2, 0, 1]]), frame)
+    assert_allclose(chances, model.predict_proba(frame), atol=1e-5)
+
+
+def test_one_feature_beside_an_absent_id(frame_blend):
+    _, frame, y = frame_blend
+    model = blend("linear").fit(frame[["id", "b"]], y)
+    respelled = frame[["b"]].rename(columns=str.upper)
+    assert run_by_name(export(model, respelled), frame)[0] == ["b"]
+    check(model, respelled, atol=1e-5)
+
+
+@pytest.mark.parametrize("step", [StandardScaler(), SimpleImputer()])
+@pytest.mark.parametrize("picked", [["X", "c"], [0, 3]])
+@pytest.mark.parametrize("is_inside", [True, False])
+def test_export_without_what_a_column_transformer_drops(
+    frame_blend, is_inside, picked, step
+):
+    _, frame, y = frame_blend
+    model = make_pipeline(make_column_transformer((step, picked)), blend("linear"))
+    model.fit(frame, y)
+    X = frame[["c", "X"]]
+    if is_inside:
+        model = MinimumCostClassifier(FrozenEstimator(model)).fit(frame, y)
+    names, chances = run_by_name(export(model, X), frame)
+    assert names == ["X", "c"]
+    assert_allclose(chances, model.predict_proba(frame), atol=1e-4)
 
 
 @pytest.mark.parametrize("form", [np.asarray, sparse.csr_array])
