@@ -15,7 +15,6 @@ import pytest
 import sklearn
 import skops.io
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
-from sklearn.base import ClassifierMixin
 from sklearn.linear_model import LinearRegression, LogisticRegression, RidgeClassifier
 from sklearn.naive_bayes import GaussianNB, MultinomialNB
 from sklearn.neighbors import KNeighborsClassifier
@@ -175,6 +174,8 @@ def load_skops(file):
     return skops.io.load(file, trusted=skops.io.get_untrusted_types(file=file))
 
 
+# A new fit of these follows today's methods, which are not those of every release.
+FITS_DIFFERENTLY = (sklearn_ecoc.BlendedClassifier, sklearn_ecoc.ReweightedArgmax)
 LOADERS = {
     "pickle.gz": lambda file: pickle.loads(gzip.decompress(file.read_bytes())),
     "joblib.gz": joblib.load,
@@ -187,8 +188,7 @@ def test_everything_that_a_release_saved_still_opens(name):
     observe = runpy.run_path(SAVED / "write.py")["observe"]
     for file in saved_under_this_scikit_learn("format-*-sklearn-{}/" + name):
         for opened, expected in LOADERS[name](file):
-            if isinstance(opened, ClassifierMixin) and not hasattr(opened, "classes_"):
-                # A new fit follows today's methods, as that of a new model does.
+            if isinstance(opened, FITS_DIFFERENTLY) and not hasattr(opened, "classes_"):
                 expected = observe(type(opened)(**opened.get_params(deep=False)))
             # What is opened is the same for all loaders, so one saves it again.
             again = [pickle.loads(pickle.dumps(opened))] if name == "pickle.gz" else []

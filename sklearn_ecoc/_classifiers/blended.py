@@ -185,9 +185,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             candidates = choose_members(self.estimators, task, self.verbose)
             stack, verdicts = fit_stack([c.member for c in candidates], data, cv)
             self._members_, self._slopes_ = stack.members, stack.slopes
-            self._typicality_ = learn_typicality(
-                task, stack.members, reader.date_parts()
-            )
+            self._typicality_ = learn_typicality(task, stack.members, reader)
             self._biases_ = stack.biases + log_of(factors)
             self._keep_outcome(candidates, verdicts)
         return self

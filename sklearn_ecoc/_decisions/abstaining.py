@@ -246,6 +246,8 @@ class AbstainingClassifier(DecisionRule):
             else f"there are too many errors for {n_rows:.0f} {noun}, even among the "
             "surest answers"
         )
+        if len(np.unique(units)) < len(units) and noun == "rows":
+            why += ". Copies count as one row, and so does a run of one subject's rows"
         warnings.warn(
             f"max_error={self.max_error} cannot be promised with confidence="
             f"{self.confidence}: {why}. The classifier abstains on all samples.",

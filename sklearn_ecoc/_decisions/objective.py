@@ -22,7 +22,7 @@ from .swept_metrics import SummedF1, SummedGain, SweptMetric
 #: From scores, class numbers and positive weights to each class's log weight.
 Search: TypeAlias = Callable[[FloatArray, IntArray, FloatArray], FloatArray]
 
-# Weights that gain less than this many errors cost are as likely to do harm.
+# Weights must save at least so many errors, or they are as likely to do harm.
 _FEW_ERRORS = 2
 # A scorer that takes no weights gets at least this many rows, to keep rounding small.
 _FEWEST_COPIES = 5000

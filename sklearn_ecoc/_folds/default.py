@@ -15,13 +15,14 @@ from .row_order import are_merely_sorted
 
 # Few subjects have more rows in a run than this.
 _SHORTEST_RUN = 200
+# This share of a subject's rows is also held out by a fold that knows the subject.
 _KNOWN_SHARE = 0.2
 
 
 def deal_folds(n_folds: int, data: TrainingData) -> list[tuple[IntArray, IntArray]]:
     """Stratified folds of the rows with weight; fewer, if no class has so many."""
     rows, groups = data.rows_to_fit(), data.params.splitter.get("groups")
-    stays = is_held_twice = np.zeros(len(rows), bool)
+    is_trained_on_too = is_held_twice = np.zeros(len(rows), bool)
     if groups is None:
         related = RelatedRows(data, rows)
         leaders, places = np.unique(related.leaders, return_inverse=True)
@@ -30,17 +31,17 @@ def deal_folds(n_folds: int, data: TrainingData) -> list[tuple[IntArray, IntArra
         )
         folds = _in_runs(n_folds, related.y[leaders], is_sorted)[places]
         # The other rows that it stands for are still there to train on.
-        stays = related.are_counted()
+        is_trained_on_too = related.are_counted()
         # What looks like subjects may be a sorted category, whose levels come again. So
         # the next fold, which knows the subject, holds out a few of its rows too.
-        is_held_twice = related.some_later_visits(_KNOWN_SHARE)
+        is_held_twice = related.some_rows_of_subjects(_KNOWN_SHARE)
     else:
         folds = _by_group(n_folds, data.y[rows], group_numbers(groups, data, rows))
     if not folds.any():
         return []
     seconds = np.where(is_held_twice, (folds + 1) % (folds.max() + 1), folds)
     are_held = ((folds == fold) | (seconds == fold) for fold in np.unique(folds))
-    return [(rows[~is_held | stays], rows[is_held]) for is_held in are_held]
+    return [(rows[~is_held | is_trained_on_too], rows[is_held]) for is_held in are_held]
 
 
 def _by_group(n_folds: int, y: IntArray, groups: IntArray) -> IntArray:

@@ -11,7 +11,8 @@ from .._inputs.frames.cells import MISSING, as_cells, encode_objects
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import rows_by_group
 from .._runtime.types import BoolArray, IntArray
-from .._tables.subjects import names_subjects, number_values
+from .._tables.clues import act_as_codes
+from .._tables.subjects import come_in_runs, distinct_numbers, names_subjects
 from .features import Features
 from .hashes import row_digests
 
@@ -20,8 +21,9 @@ from .hashes import row_digests
 _MANY_REPEATS, _FEW_REPEATS = 0.15, 0.05
 # Fewer distinct rows may not repeat, or all repeat alike, by chance.
 _MANY_ROWS = 20
-# A few subjects may come back later.
-_RUNS_OF_A_SUBJECT = 1.2
+# In a table of counts, nearly all entries are listed equally often, and this share of
+# all combinations of the features occurs.
+_NEARLY_ALL, _FILLED_SHARE = 0.9, 0.25
 
 
 def group_numbers(groups: Any, data: TrainingData, rows: IntArray) -> IntArray:
@@ -51,10 +53,10 @@ class RelatedRows:
     @cached_property
     def _cells(self) -> IntArray:
         """A number that rows share if their features are the same."""
-        return number_values(row_digests(self.features.values).view(np.int64)[:, 0])
+        return distinct_numbers(row_digests(self.features.values).view(np.int64)[:, 0])
 
     @property
-    def _kinds(self) -> IntArray:
+    def _entries(self) -> IntArray:
         """One that they share if their class is the same too."""
         return self._cells * (self.y.max() + 1) + self.y
 
@@ -66,8 +68,8 @@ class RelatedRows:
             return self._originals
         return distinct[np.unique(subjects, return_index=True)[1]][subjects][places]
 
-    def some_later_visits(self, share: float) -> BoolArray:
-        """A random share of the rows, if they are of subjects. Copies go together."""
+    def some_rows_of_subjects(self, share: float) -> BoolArray:
+        """A random share of each subject's rows after its first. Copies go together."""
         draws = np.random.default_rng(0).random(len(self.rows))[self._originals]
         return (draws < share) & (self.leaders != self._originals)
 
@@ -76,7 +78,7 @@ class RelatedRows:
         """Rows that repeat by nature will do so in new data too, and are no copies."""
         y = self.y
         _, firsts, kinds, counts = np.unique(
-            self._kinds, return_index=True, return_inverse=True, return_counts=True
+            self._entries, return_index=True, return_inverse=True, return_counts=True
         )
         sizes = np.bincount(y)
         repeats = 1 - np.bincount(y[firsts]) / np.maximum(sizes, 1)
@@ -90,29 +92,49 @@ class RelatedRows:
 
     def _subjects(self, rows: IntArray) -> IntArray | None:
         """By the feature with the fewest subjects whose rows come in runs."""
-        if not self.features.are_dense:
+        if not self.features.are_dense or len(rows) < 2:
             return None
         values, found = self.features.values[rows], []
-        n_runs = 1 + np.sum(values[1:] != values[:-1], axis=0)
-        for at in np.flatnonzero(n_runs < len(rows)):
-            keys = number_values(values[:, at])
-            are_in_runs = n_runs[at] <= _RUNS_OF_A_SUBJECT * (keys.max() + 1)
-            if are_in_runs and names_subjects(keys, self.y[rows]):
+        is_named = np.arange(values.shape[1]) >= values.shape[1] - self.features.n_named
+        for at in np.flatnonzero(
+            np.mean(values[1:] == values[:-1], axis=0) > _FEW_REPEATS
+        ):
+            keys, y = distinct_numbers(values[:, at]), self.y[rows]
+            # Where the next value tells the class too, a number is a measurement.
+            if (
+                come_in_runs(keys)
+                and names_subjects(keys, y)
+                and (is_named[at] or act_as_codes(1.0 * keys, y))
+            ):
                 found.append(keys)
         return min(found, key=np.max, default=None)
 
     def are_counted(self) -> BoolArray:
         """Whether each row stands for many, as in a table of counts.
 
-        Such a table has one row for each cell and class. Holding it out would take all
-        of that class from its cell.
+        Such a table has a weighted row for each cell of a grid and each class. Holding
+        it out would take all of that class from its cell.
         """
-        weights, cells, y = self.data.weights[self.rows], self._cells, self.y
+        weights, cells = self.data.weights[self.rows], self._cells
+        n_rows = np.unique(self._entries, return_counts=True)[1]
         is_counts = (
-            any(np.ptp(weights[own]) for own in rows_by_group(y) if len(own))
-            and len(np.unique(self._kinds)) == len(y)
-            and np.mean(np.bincount(cells)[cells] > 1) >= 0.5
+            any(np.ptp(weights[own]) for own in rows_by_group(self.y) if len(own))
+            and np.mean(n_rows == np.median(n_rows)) >= _NEARLY_ALL
+            and (
+                np.all(weights % 1 == 0) or np.mean(np.bincount(cells)[cells] > 1) > 0.5
+            )
+            and self._fill_a_grid()
         )
         # The least weight is one row only if counts of two and three occur too.
         has_single_rows = np.isin([1, 2, 3], weights).all()
         return is_counts & ((weights > 1) | ~has_single_rows)
+
+    def _fill_a_grid(self) -> bool:
+        """Whether the features are so discrete that new rows will be in these cells."""
+        if not self.features.are_dense:
+            return False
+        values, n_cells = self.features.values, self._cells.max() + 1
+        sizes = np.array([len(np.unique(own)) for own in values.T], np.float64)
+        if np.sum(sizes > 1) == 1:
+            return bool(np.all(np.nan_to_num(1.0 * values) % 1 == 0))
+        return bool(np.log(sizes).sum() <= np.log(n_cells / _FILLED_SHARE))

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy.stats import rankdata
 
 from .._runtime.types import BoolArray, FloatArray, IntArray
-from .._tables.spellings.words import hash_text
+from .._tables.spellings.words import hash_words
 from .features import Features
 
 # The order is judged from the first rows, up to so many cells and texts.
@@ -38,7 +38,7 @@ def are_merely_sorted(features: Features, rows: IntArray, y: IntArray) -> bool:
 def _sketch(texts: NDArray[np.object_]) -> FloatArray:
     """Numbers that two texts share as often as they share words (MinHash)."""
     factors = np.random.default_rng(0).integers(2**31, size=_N_HASHES) | 1
-    words = ([0, *map(hash_text, text.split())] for text in texts)
+    words = ([0, *hash_words(text)] for text in texts)
     return np.array(
         [(np.outer(own, factors) % 2**32).max(axis=0) for own in words], float
     )

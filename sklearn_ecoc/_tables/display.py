@@ -12,6 +12,7 @@ from .reader import TableReader
 
 # A notebook lists only so many features in a line.
 _MOST_NAMES = 50
+_ON_SUBJECTS = "its rows come in runs, which default folds take for subjects"
 
 
 class ReadsTablesMixin:
@@ -52,7 +53,10 @@ class ReadsTablesMixin:
 
 def describe_features(reader: TableReader) -> list[list[str]]:
     """For each way in which features are read: the kind, how many, which, and how."""
-    remarks = {each.name: "; ".join(each.remarks) for each in reader.features}
+    remarks = {
+        each.name: "; ".join(each.remarks + [_ON_SUBJECTS] * each.names_subjects)
+        for each in reader.features
+    }
     names = defaultdict(list)
     for name, kind in reader.kinds.items():
         names[kind, remarks.get(name, "")].append(str(name))

@@ -8,7 +8,6 @@ import numpy as np
 
 from .._runtime.types import IntArray
 from .kinds.base import FeatureReader
-from .subjects import level_values, names_subjects, number_values
 from .table import Views
 
 _GAPS, _GAPS_OR_NEW = "gaps", "gaps or new levels"
@@ -22,13 +21,10 @@ class LostFeatureWarning(UserWarning):
     """A class of its own lets the package silence it for its own rows."""
 
 
-def find_unusual(views: Views, y: IntArray) -> str:
+def find_unusual(views: Views, y: IntArray, *, expects_new: bool) -> str:
     """What the training rows seldom had: gaps or new levels, just gaps, or neither."""
     sizes = np.bincount(y)
-    # New subjects, such as patients, keep coming.
-    keys = (number_values(level_values(codes)) for codes in views.codes)
-    has_subjects = any(names_subjects(own, y) for own in keys)
-    for unusual in (_GAPS,) if has_subjects else (_GAPS_OR_NEW, _GAPS):
+    for unusual in (_GAPS,) if expects_new else (_GAPS_OR_NEW, _GAPS):
         counts = np.bincount(y, np.broadcast_to(_are(unusual, views), len(y)))
         is_usual = (counts > _USUAL * sizes) & (sizes >= _ROWS_OF_A_CLASS)
         if counts.sum() <= _SELDOM * len(y) and not is_usual.any():

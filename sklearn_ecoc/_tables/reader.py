@@ -16,12 +16,13 @@ from sklearn.utils import check_array
 from .._inputs.classes.labels import listed
 from .._inputs.frames.headers import column_names, is_frame
 from .._runtime.options import check_option
-from .._runtime.types import IntArray
+from .._runtime.types import BoolArray, IntArray
 from .kinds import KINDS, guess_reader, stated_reader, tell_rows_apart
 from .kinds.base import FeatureReader, Kind
 from .kinds.ignored import Uninformative
 from .lost_features import find_unusual, warn_if_lost
 from .sources import Source, match_names
+from .subjects import has_subjects_in_runs
 from .table import Table, Views
 
 
@@ -106,14 +107,15 @@ class TableReader:
             warn_if_lost(feature, views[at], len(source))
         return Table.of(views, len(source))
 
-    def date_parts(self) -> IntArray:
-        """For each number of a table, which part of a date it is; -1 if of none."""
-        owners = self.typical.owners["numbers"]
-        is_date = np.array([self.features[at].kind == "date" for at in owners], bool)
-        firsts = np.flatnonzero(np.diff(owners, prepend=-1))
-        places = np.arange(len(owners))
-        return np.where(
-            is_date, places - firsts[np.searchsorted(firsts, places, "right") - 1], -1
+    def numbers_named(self, kind: Kind, *suffixes: str) -> BoolArray:
+        """Which numbers of a table are of this kind, and have one of these suffixes."""
+        return np.array(
+            [
+                self.features[at].kind == kind and suffix in suffixes
+                for at in self.order
+                for suffix in self.features[at].number_suffixes
+            ],
+            bool,
         )
 
     def as_at_fit(self, X: Any) -> Any:
@@ -172,7 +174,8 @@ def _learn_features(
         )
         reader.typical_cell, typical = reader.typical(cells, views)
         reader.has_gaps = bool(np.any(views.is_gap))
-        reader.unusual = find_unusual(views, y)
+        reader.names_subjects = has_subjects_in_runs(views, y)
+        reader.unusual = find_unusual(views, y, expects_new=reader.names_subjects)
         learned.append(_Learned(reader, views, typical))
     if source.may_count and all(each.reader.kind == "ignored" for each in learned):
         # A counter is data after all if it is all there is.

@@ -9,20 +9,20 @@ from scipy import sparse
 from .._runtime.types import FloatArray, IntArray
 from .levels import RARE
 from .spellings.words import hash_text
-from .table import Table
+from .table import Table, Views
 
 _FEWEST_SUBJECTS, _LARGEST_SHARE = 20, 0.1
 # From 0 for rows that agree in class as any two do, to 1 for rows that always agree.
 _LEAST_AGREEMENT = 0.5
-_UNKNOWN_SHARE = 0.1
+_UNKNOWN_SHARE, _MOST_RUNS = 0.1, 1.2
 
 
-def number_values(values: NDArray[Any]) -> IntArray:
+def distinct_numbers(values: NDArray[Any]) -> IntArray:
     """A number for each distinct value. No NaN equals another."""
     return np.unique(values, return_inverse=True, equal_nan=False)[1]
 
 
-def level_values(codes: IntArray) -> FloatArray:
+def first_rows_of_levels(codes: IntArray) -> FloatArray:
     """Each row's first row of the same level, or NaN for a rare one.
 
     These rise if the rows are sorted by the level.
@@ -45,6 +45,16 @@ def names_subjects(keys: IntArray, y: IntArray) -> bool:
     return bool(within - by_chance > _LEAST_AGREEMENT * (1 - by_chance))
 
 
+def come_in_runs(keys: IntArray) -> bool:
+    """Whether rows with one key come one after another. A few may come back later."""
+    return bool(1 + np.count_nonzero(np.diff(keys)) <= _MOST_RUNS * (keys.max() + 1))
+
+
+def has_subjects_in_runs(views: Views, y: IntArray) -> bool:
+    keys = (distinct_numbers(first_rows_of_levels(codes)) for codes in views.codes)
+    return any(come_in_runs(own) and names_subjects(own, y) for own in keys)
+
+
 def with_unknown_subjects(table: Table, y: IntArray, seed: int) -> Table:
     """The table, with the subject hidden in a few rows.
 
@@ -56,8 +66,8 @@ def with_unknown_subjects(table: Table, y: IntArray, seed: int) -> Table:
         if len(own["texts"]):
             values = np.array([*map(hash_text, table.texts[:, own["texts"][0]])])
         else:
-            values = level_values(table.codes[:, own["codes"][-1]])
-        keys = number_values(values)
+            values = first_rows_of_levels(table.codes[:, own["codes"][-1]])
+        keys = distinct_numbers(values)
         n_wanted = int(_UNKNOWN_SHARE * len(y)) - np.sum(np.bincount(keys) == 1)
         if n_wanted <= 0 or not names_subjects(keys, y):
             continue

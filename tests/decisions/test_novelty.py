@@ -151,10 +151,13 @@ def normals(n, seed):
     return pd.DataFrame(X, columns=list("abc")), y
 
 
-@pytest.mark.parametrize("member", ["subclasses", "linear"])
-def test_being_later_is_not_being_novel(member):
+@pytest.mark.parametrize(
+    ("member", "form"),
+    [("subclasses", "%d %b %Y"), ("linear", "%F"), ("linear", "%Y%m%d")],
+)
+def test_being_later_is_not_being_novel(member, form):
     X, y = normals(2000, seed=0)
-    X["day"] = pd.date_range("2024-01-01", "2024-12-31", periods=2000).floor("D")
+    X["day"] = pd.date_range("2024-01-01", "2024-12-31", periods=2000).strftime(form)
     shuffled = np.random.default_rng(0).permutation(1000)
     rule = AbstainingClassifier(blend(member), cv=3).fit(X.iloc[shuffled], y[shuffled])
     assert rule.accepts(X[-500:]).mean() > rule.coverage_ - 0.1
@@ -177,6 +180,7 @@ def test_texts_in_unknown_words_are_refused_beside_a_number(shift):
     rng, y = np.random.default_rng(0), np.arange(300) % 3
     filler = ["please", "my", "the", "today", "again", "help", "with", "about"]
     texts = [" ".join([*rng.choice(filler, 4), ("card", "loan", "fee")[c]]) for c in y]
+    texts[:3] = "asap", "hello", "urgent"
     X = pd.DataFrame({"text": texts, "size": rng.normal(shift * y)})
     rule = AbstainingClassifier(blend("linear"), cv=2).fit(X, y)
     assert rule.accepts(X).mean() > 0.9

@@ -50,7 +50,7 @@ def test_a_patient_counts_once_around_any_estimator():
     model = CalibratedCodeClassifier(trees).fit(X.to_numpy(), y)
     sureness = model.predict_proba(X_new.to_numpy()).max(axis=1).mean()
     assert sureness < model.score(X_new.to_numpy(), y_new) + 0.15
-    with pytest.warns(UserWarning, match="for 100 rows"):
+    with pytest.warns(UserWarning, match=r"for 100 rows.*one subject"):
         AbstainingClassifier(trees, max_error=0.03).fit(X.to_numpy(), y)
 
 
@@ -103,7 +103,14 @@ def test_sorted_rows_that_alternate_reach_every_fold():
     assert model.fit(X, y).report_["accuracy"][0] > 0.9
 
 
-@pytest.mark.parametrize("weights", [(40, 5), (0.37, 0.12)])
+@pytest.mark.parametrize(
+    ("weights", "rows"),
+    [
+        ((40, 5), range(90)),
+        ((0.37, 0.12), [*range(90), 7]),
+        ((40, 5), [*range(90)] * 2),
+    ],
+)
 @pytest.mark.parametrize(
     "model",
     [
@@ -112,8 +119,8 @@ def test_sorted_rows_that_alternate_reach_every_fold():
     ],
     ids=["blend", "calibrated"],
 )
-def test_a_table_of_counts_is_as_good_as_its_repeated_rows(model, weights):
-    cells, y = np.divmod(np.arange(90), 3)
+def test_a_table_of_counts_is_as_good_as_its_repeated_rows(model, weights, rows):
+    cells, y = np.divmod(np.array(rows), 3)
     best = np.random.default_rng(0).integers(3, size=30)[cells]
     X = pd.DataFrame({"shop": cells // 5, "day": cells % 5}).astype("category")
     model.fit(X, y, np.where(y == best, *weights))
@@ -134,3 +141,28 @@ def test_a_table_that_is_sorted_by_the_category_that_decides(model):
     X, y = visits(np.arange(30).repeat(30), 1, NAMES["words"])
     X = X[["patient"]].assign(noise=np.random.default_rng(0).normal(size=len(y)))
     assert model.fit(X, y).score(X.assign(noise=0), y) > 0.95
+
+
+def test_soft_labels_are_no_table_of_counts():
+    rng = np.random.default_rng(0)
+    X, chances = rng.normal(size=(200, 4)), rng.choice([0.1, 0.9], 200)
+    model = BlendedClassifier(["forest"], random_state=0)
+    model.fit(
+        np.vstack([X, X]), np.repeat([0, 1], 200), np.append(1 - chances, chances)
+    )
+    assert model.report_["accuracy"][0] < 0.65
+
+
+def test_a_sorted_measurement_names_no_subject():
+    age = np.sort(np.random.default_rng(0).integers(18, 80, 600))
+    rule = AbstainingClassifier(DecisionTreeClassifier(), max_error=0.03)
+    assert rule.fit(age[:, None], age // 10 % 2).coverage_ == 1
+
+
+@pytest.mark.usefixtures("few_trees")
+def test_only_subjects_in_runs_are_named_as_such_and_may_all_be_new():
+    model = BlendedClassifier(["linear"], cv=2)
+    assert "take for subjects" in model.fit(*visits(KNOWN, 1))._repr_html_()
+    model.fit(*visits(np.random.default_rng(0).permutation(KNOWN), 1))
+    with pytest.warns(UserWarning, match="'patient' has gaps or new levels"):
+        model.predict(visits(NEW, 2)[0])

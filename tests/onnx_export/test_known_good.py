@@ -264,15 +264,17 @@ MEMBERS = {
 
 @pytest.mark.parametrize("name", MEMBERS)
 def test_ensembles_of_other_members(name):
-    found = []
+    found, outcomes = [], set()
     for model in ensembles_of(MEMBERS[name]):
         # A rule reads the same converter as export does, so once is enough for it,
         # except where we write the probabilities ourselves.
         uses = list(fitted_uses(model, as_column=False))
         rules = in_float64(uses)[0 if type(model) is OneVsRestClassifier else -1 :]
         uses = [use for use in uses if use[0].startswith("alone")] + rules
-        found += faults(model, uses)[0]
+        own, seen = faults(model, uses)
+        found, outcomes = found + own, outcomes | seen
     assert not found, report(found)
+    assert "right" in outcomes
 
 
 @pytest.mark.parametrize(
@@ -308,13 +310,15 @@ def test_ensembles_around_ours(ours, k):
     X, y, new = rows(k, SVC())
     if k == 3 and hasattr(ours, "cost_matrix"):
         ours = clone(ours).set_params(cost_matrix=None)
+    outcomes = set()
     for model in ensembles_of(ours):
         model.fit(X, y)
         has_scores = hasattr(model, "predict_proba") and hasattr(ours, "predict_proba")
         if getattr(model, "voting", None) == "soft" and not has_scores:
             continue
         use = "alone" if getattr(model, "voting", None) == "hard" else "by to_onnx"
-        assert outcome(use, model, new) in ("right", "refused"), model
+        outcomes.add(outcome(use, model, new))
+    assert outcomes - {"refused"} == {"right"}
 
 
 def test_a_linear_model_without_an_intercept_in_float64():

@@ -60,7 +60,7 @@ def _warn_of_slips(classes: list[str], sizes: IntArray) -> None:
         spellings[" ".join(label.split()).casefold()].append((size, label))
     for (most, usual), *others in (sorted(own)[::-1] for own in spellings.values()):
         for size, label in others:
-            is_seldom = _SELDOM * size <= most or size == 1 < most
+            is_seldom = _SELDOM * size <= most or (size <= 2 and 4 * size <= most)
             if is_seldom or label.split() == usual.split():
                 warnings.warn(
                     f"y has {label!r} in {size:,} row(s) and {usual!r} in {most:,}, "

@@ -22,6 +22,8 @@ class FeatureReader(ABC):
     typical_cell: Any = None
     """A typical training value, as it was given; None for a gap."""
     has_gaps: bool = False
+    names_subjects: bool = False
+    """Whether it names a subject such as a patient, of whom new ones keep coming."""
     unusual: str = ""
     """What its training rows seldom had, so that a batch full of it is suspect."""
 

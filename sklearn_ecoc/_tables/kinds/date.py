@@ -12,6 +12,8 @@ from ..spellings.dates import Moment, parse_moment
 from ..table import Views
 from .quantity import Parsed, Quantity
 
+#: The suffixes of the numbers that follow the time itself.
+CYCLES = ("_day_of_year", "_weekday", "_time_of_day")
 _NO_MOMENT = Moment(np.nan, np.nan)
 # Where no value shows the century, the last year is at most this one.
 _LATEST_YEAR = 2049
@@ -88,7 +90,7 @@ class Date(Quantity):
 
     @property
     def number_suffixes(self) -> list[str]:
-        return ["", "_day_of_year", "_weekday", "_time_of_day"]
+        return ["", *CYCLES]
 
 
 def parts_of_dates(days: FloatArray) -> list[FloatArray]:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import zlib
+from string import punctuation
 from typing import Any
 
 import numpy as np
@@ -38,12 +39,15 @@ def folded(text: str) -> str:
     return text.strip().casefold()
 
 
-def split_at_spaces(text: str) -> list[str]:
-    return _WORD.findall(text)
+def hash_words(text: str) -> set[int]:
+    """The distinct words, in any case and without the marks around them."""
+    return {
+        hash_text(word.strip(punctuation)) for word in _WORD.findall(text.casefold())
+    }
 
 
 def count_words(text: str) -> int:
-    return len(split_at_spaces(text))
+    return len(_WORD.findall(text))
 
 
 def hash_text(text: str) -> int:
