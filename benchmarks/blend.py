@@ -1,7 +1,7 @@
 """BlendedClassifier beside CatBoost and LightGBM, on tables and texts as they come.
 
-Name the parts to run: tables, all_rows, clean_sets, texts, size_and_one_row, reasons,
-large. CatBoost's figures are cached, since they take long.
+Name the parts to run: tables, catboost, all_rows, clean_sets, texts, few_texts, wide,
+size_and_one_row, reasons, large. CatBoost's figures are cached, since they take long.
 """
 
 import pickle
@@ -10,7 +10,7 @@ import time
 import numpy as np
 import pandas as pd
 from boosters import judge_catboost, judge_lightgbm, lightgbm, with_categories
-from data import FOLDER, RAW_TABLES, SETS, raw_split, standard_split, text_split
+from data import FOLDER, RAW_TABLES, SETS, MiniLM, raw_split, standard_split, text_split
 from measure import (
     compare,
     fit_and_judge,
@@ -23,6 +23,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from sklearn_ecoc import BlendedClassifier, SubclassCodeClassifier
 from sklearn_ecoc.inspection import explain_features
@@ -34,15 +35,20 @@ def blend():
 
 def _beside_lightgbm(name, max_rows):
     split = raw_split(name, max_rows=max_rows)
-    return {"blend": fit_and_judge(blend(), *split), "LightGBM": judge_lightgbm(*split)}
+    return {"blend": fit_and_judge(blend(), *split)} | judge_lightgbm(*split)
 
 
 def tables():
-    figures = [
-        (name, _beside_lightgbm(name, 3000) | {"CatBoost": judge_catboost(name, 3000)})
-        for name in RAW_TABLES
-    ]
+    figures = [(name, _beside_lightgbm(name, 3000)) for name in RAW_TABLES]
     compare("Raw tables of at most 3,000 rows", figures)
+
+
+def catboost():
+    def judge(name):
+        ours = fit_and_judge(blend(), *raw_split(name))
+        return {"blend": ours, "CatBoost": judge_catboost(name, 3000)}
+
+    compare("The same, beside CatBoost", [(name, judge(name)) for name in RAW_TABLES])
 
 
 def all_rows():
@@ -68,6 +74,34 @@ def texts():
 
     names = ("banking77", "clinc150", "trec50")
     compare("Raw texts", [(name, judge(text_split(name))) for name in names])
+
+
+def few_texts():
+    texts, test_texts, y, y_test = text_split("banking77")
+    rows = pd.Series(y).groupby(y).sample(10, random_state=0).index
+    texts, y, encoder = [texts[row] for row in rows], y[rows], MiniLM()
+    models = {
+        "blend": blend().set_params(text_encoder=encoder),
+        "blend without the encoder": blend(),
+        "logistic regression on its vectors": make_pipeline(
+            FunctionTransformer(encoder.encode),
+            LogisticRegression(C=100, max_iter=1000),
+        ),
+    }
+    split = texts, test_texts, y, y_test
+    figures = {name: fit_and_judge(model, *split) for name, model in models.items()}
+    compare("Ten texts of each class", [("banking77", figures)])
+
+
+def wide():
+    def judge(seed):
+        rng, y = np.random.default_rng(seed), np.arange(1100) % 3
+        X = pd.DataFrame(rng.normal(size=(1100, 3000)))
+        X.iloc[:, :30] += rng.normal(0, 0.7, (3, 30))[y]
+        split = X[:100], X[100:], y[:100], y[100:]
+        return {"blend": fit_and_judge(blend(), *split)} | judge_lightgbm(*split)
+
+    compare("100 rows of 3,000 numbers", [(seed, judge(seed)) for seed in range(3)])
 
 
 def size_and_one_row():
@@ -121,5 +155,9 @@ def large():
 
 
 if __name__ == "__main__":
-    public = [tables, all_rows, texts, size_and_one_row, reasons] if FOLDER else []
-    run_parts([*public, clean_sets, large])
+    public = (
+        [tables, catboost, all_rows, texts, few_texts, size_and_one_row, reasons]
+        if FOLDER
+        else []
+    )
+    run_parts([*public, clean_sets, wide, large])

@@ -1,6 +1,6 @@
 """Business tables from read_csv: the blend and TableEncoder, beside LightGBM and skrub.
 
-Name the parts to run: tables, whole, reading.
+Name the parts to run: tables, wrappers, text_encoder, whole, reading.
 """
 
 import time
@@ -9,7 +9,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 from boosters import judge_lightgbm
-from data import BUSINESS_TABLES, FOLDER, path, raw_split
+from data import BUSINESS_TABLES, FOLDER, MiniLM, path, raw_split
 from measure import (
     compare,
     fit_and_judge,
@@ -35,30 +35,40 @@ from sklearn_ecoc import (
 MAX_ROWS = 6000
 
 
-def _models():
+def _compare(title, models, peers=lambda *split: {}):
+    def judge(split):
+        models["blend"] = BlendedClassifier(random_state=0)
+        figures = {name: fit_and_judge(m, *split) for name, m in models.items()}
+        return figures | peers(*split)
+
+    splits = ((name, raw_split(name, max_rows=MAX_ROWS)) for name in BUSINESS_TABLES)
+    compare(title, [(name, judge(split)) for name, split in splits])
+
+
+def tables():
+    models = {
+        "skrub logistic": tabular_pipeline(LogisticRegression(max_iter=1000)),
+        "skrub boosting": tabular_pipeline("classifier"),
+    }
+    _compare(f"Business tables of at most {MAX_ROWS:,} rows", models, judge_lightgbm)
+
+
+def wrappers():
     svm = LinearSVC(random_state=0)
     loss_decoded = LossDecodedClassifier(svm, code="ovr")
-    wrappers = {
+    models = {
         "output code": OutputCodeClassifier(svm, code="ovr"),
         "loss decoded": loss_decoded,
         "coverage count": CoverageCountProbaClassifier(svm, code="ovr"),
         "reweighted": ReweightedArgmax(loss_decoded, scoring="accuracy"),
     }
-    return {
-        "blend": BlendedClassifier(random_state=0),
-        **{name: make_pipeline(TableEncoder(), w) for name, w in wrappers.items()},
-        "skrub logistic": tabular_pipeline(LogisticRegression(max_iter=1000)),
-        "skrub boosting": tabular_pipeline("classifier"),
-    }
+    pipelines = {name: make_pipeline(TableEncoder(), m) for name, m in models.items()}
+    _compare("The same, behind TableEncoder", pipelines)
 
 
-def tables():
-    def judge(split):
-        figures = {name: fit_and_judge(m, *split) for name, m in _models().items()}
-        return figures | {"LightGBM": judge_lightgbm(*split)}
-
-    figures = [(n, judge(raw_split(n, max_rows=MAX_ROWS))) for n in BUSINESS_TABLES]
-    compare(f"Business tables of at most {MAX_ROWS:,} rows", figures)
+def text_encoder():
+    model = BlendedClassifier(text_encoder=MiniLM(), random_state=0)
+    _compare("The same, with a text encoder", {"with all-MiniLM-L6-v2": model})
 
 
 def whole():
@@ -96,4 +106,4 @@ def reading():
 
 
 if __name__ == "__main__":
-    run_parts([*([tables, whole] if FOLDER else []), reading])
+    run_parts([*([tables, wrappers, text_encoder, whole] if FOLDER else []), reading])

@@ -117,33 +117,38 @@ def text_split(name):
     )
 
 
+class MiniLM:
+    """all-MiniLM-L6-v2 in onnxruntime. It is downloaded, and its answers are cached."""
+
+    def encode(self, texts):
+        return _embed(list(texts))
+
+
 @CACHE.cache
-def embedded_split(name):
-    """``text_split`` as sentence embeddings: mean pooled, and of unit length."""
+def _embed(texts):
+    """Mean pooled, and of unit length."""
     from huggingface_hub import hf_hub_download
-    from onnxruntime import InferenceSession
+    from onnxruntime import InferenceSession, SessionOptions
     from tokenizers import Tokenizer
 
-    model = "Xenova/all-MiniLM-L6-v2"
+    model, options = "Xenova/all-MiniLM-L6-v2", SessionOptions()
+    options.intra_op_num_threads = 1
     tokenizer = Tokenizer.from_file(hf_hub_download(model, "tokenizer.json"))
     tokenizer.enable_padding()
-    session = InferenceSession(hf_hub_download(model, "onnx/model.onnx"))
+    session = InferenceSession(hf_hub_download(model, "onnx/model.onnx"), options)
+    X = np.empty((len(texts), 384), np.float32)
+    # Texts of one length go together, so that little is padding.
+    order = np.argsort(list(map(len, texts)))
+    for rows in np.array_split(order, len(texts) // 32 + 1):
+        tokens = tokenizer.encode_batch([texts[row] for row in rows])
+        ids = np.array([each.ids for each in tokens])
+        mask = np.array([each.attention_mask for each in tokens])
+        inputs = {"input_ids": ids, "attention_mask": mask, "token_type_ids": 0 * ids}
+        X[rows] = np.einsum("nt,ntd->nd", mask, session.run(None, inputs)[0])
+    return normalize(X)
 
-    def embed(texts):
-        X = np.empty((len(texts), 384), np.float32)
-        # Texts of one length go together, so that little is padding.
-        order = np.argsort(list(map(len, texts)))
-        for rows in np.array_split(order, len(texts) // 32):
-            tokens = tokenizer.encode_batch([texts[row] for row in rows])
-            ids = np.array([each.ids for each in tokens])
-            mask = np.array([each.attention_mask for each in tokens])
-            inputs = {
-                "input_ids": ids,
-                "attention_mask": mask,
-                "token_type_ids": 0 * ids,
-            }
-            X[rows] = np.einsum("nt,ntd->nd", mask, session.run(None, inputs)[0])
-        return normalize(X)
 
+def embedded_split(name):
+    """``text_split`` as sentence embeddings."""
     texts, test_texts, y, y_test = text_split(name)
-    return embed(texts), embed(test_texts), y, y_test
+    return _embed(texts), _embed(test_texts), y, y_test

@@ -15,6 +15,7 @@ from types import ModuleType, SimpleNamespace
 from typing import Any, NamedTuple
 
 import numpy as np
+from sklearn.feature_extraction.text import CountVectorizer
 
 FORMAT = 4
 
@@ -146,7 +147,7 @@ def _convert_format_3(state: dict[str, Any]) -> None:
     if "_class_order_" in state:  # a fitted MinimumCostClassifier
         state["class_order_"] = state.pop("_class_order_")
     if {"estimators", "class_weight"} <= state.keys():  # a blend
-        state["feature_kinds"] = None
+        state["feature_kinds"] = state["text_encoder"] = None
     if "_reader_" in state:  # a fitted blend
         report = state["report_"]
         state["_names_"] = list(compress(report["member"], report["kept"]))[:-1]
@@ -155,6 +156,17 @@ def _convert_format_3(state: dict[str, Any]) -> None:
         for encoder in state["_encoders_"]:
             if hasattr(encoder, "vectorizers"):
                 encoder.knots = np.empty((0, 0))
+                old = vars(encoder).pop("vectorizers")
+                encoder.terms = [(at, _as_terms(each)) for at, each in old]
+
+
+def _as_terms(vectorizer: Any) -> Any:
+    params = vectorizer.get_params()
+    counter = CountVectorizer(
+        **{name: params[name] for name in CountVectorizer().get_params()}
+    )
+    counter.vocabulary_ = vectorizer.vocabulary_
+    return _find("_tables.terms.Terms")(counter, vectorizer.idf_)
 
 
 def _convert_reader(reader: Any) -> None:

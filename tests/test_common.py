@@ -80,6 +80,7 @@ def models():
             DecisionTreeClassifier(random_state=0),
         ):
             yield around(cls, other), names
+    yield BlendedClassifier(["linear", "margin_boosting"], cv=2), None
     yield TableEncoder(sparse_output=True), None
     never_abstains = AbstainingClassifier(LogisticRegression(), max_error=1)
     yield never_abstains, OF_THE_ESTIMATOR | OF_THE_COLUMNS

@@ -28,6 +28,7 @@ from .._runtime.types import FloatArray, IntArray
 from .._tables.reader import TableReader
 from .._tables.subjects import with_unknown_subjects
 from .._tables.table import Table
+from .._tables.vectors import check_text_encoder
 from ..decoding._softmax import MAX_CLASSES
 from .blend_novelty import KnownWords, learn_typicality
 from .blend_view import BlendViewMixin
@@ -58,14 +59,17 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
     Parameters
     ----------
     estimators : list, default=None
-        The members to try: any of "subclasses", "forest", "boosting" and "linear", and
-        ``(name, estimator)`` pairs for other classifiers, which get X as it was given.
-        Their parameters are reached as ``name__parameter``. By default, those of the
-        four that suit the data.
+        The members to try: any of "subclasses", "forest", "boosting", "linear",
+        "margin_boosting" and "vectors", and ``(name, estimator)`` pairs for other
+        classifiers, which get X as it was given. Their parameters are reached as
+        ``name__parameter``. By default, those of the six that suit the data.
     feature_kinds : dict, default=None
         From a feature's name or position to "number", "category", "date", "text",
         "vector" or "ignored". The kinds of other features are guessed. See
         :ref:`tables`.
+    text_encoder : object, default=None
+        A pretrained transformer of texts, or any object with ``encode(texts)``, such as
+        a ``SentenceTransformer``. It is never fitted. See :ref:`text_encoder`.
     class_weight : dict or "balanced", default=None
         Multiplies the final probabilities, which are then no longer risks. "balanced"
         gives those of equally common classes.
@@ -77,7 +81,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         The number of folds to fit at once, through joblib.
     verbose : int, default=0
         1 says how each feature is read, which members are tried and kept, and why
-        others are not.
+        others are not, and shows the progress of the fits.
 
     Attributes
     ----------
@@ -123,6 +127,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         estimators: Any = None,
         *,
         feature_kinds: Any = None,
+        text_encoder: Any = None,
         class_weight: Any = None,
         cv: Any = 5,
         random_state: Any = None,
@@ -131,6 +136,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
     ) -> None:
         self.estimators = estimators
         self.feature_kinds = feature_kinds
+        self.text_encoder = text_encoder
         self.class_weight = class_weight
         self.cv = cv
         self.random_state = random_state
@@ -180,10 +186,20 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             data.features = Features.of_table(reader, table)
             self._known_words_ = [KnownWords.learn(texts) for texts in table.texts.T]
             seed = draw_seed(self.random_state)
-            table = with_unknown_subjects(table, data.y, seed)
-            task = Task(data, table, ordered_y, seed, self.n_jobs)
+            hidden = with_unknown_subjects(table, data.y, seed)
+            task = Task(
+                data,
+                hidden,
+                ordered_y,
+                seed,
+                self.n_jobs,
+                self.text_encoder,
+                hidden is not table,
+            )
             candidates = choose_members(self.estimators, task, self.verbose)
-            stack, verdicts = fit_stack([c.member for c in candidates], data, cv)
+            stack, verdicts = fit_stack(
+                [c.member for c in candidates], data, cv, self.verbose
+            )
             self._members_, self._slopes_ = stack.members, stack.slopes
             self._typicality_ = learn_typicality(task, stack.members, reader)
             self._biases_ = stack.biases + log_of(factors)
@@ -202,6 +218,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             )
         check_scalar(self.verbose, "verbose", Integral, min_val=0)
         check_n_jobs(self.n_jobs)
+        check_text_encoder(self.text_encoder)
         data = TrainingData.check(self, None, None, X, y, sample_weight, {})
         check_n_classes(len(data.classes), MAX_CLASSES, type(self).__name__)
         require_two_classes(data.classes[data.class_totals() > 0])
@@ -301,7 +318,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             own = table[part]
             yield stack.scores(
                 *(
-                    encode(own) if encode else take_rows(X, part)
+                    own.encoded(encode) if encode else take_rows(X, part)
                     for encode in self._encoders_
                 )
             )
@@ -323,7 +340,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         params : dict
             A member's parameters are named ``name__parameter``.
         """
-        params = super().get_params(deep=False)
+        params = super().get_params(deep)
         for name, member in self._given().items() if deep else ():
             own = member.get_params() if hasattr(member, "get_params") else {}
             params |= {name: member} | {f"{name}__{k}": v for k, v in own.items()}

@@ -8,14 +8,22 @@ from .._inputs.wrapped.estimators import check_trainable, tags_of
 from .._members.boosting import BoostingMember
 from .._members.forest import ForestMember
 from .._members.given import GivenMember
-from .._members.linear import LinearMember
+from .._members.linear import LinearMember, VectorsMember
+from .._members.margin_boosting import MarginBoostingMember
 from .._members.subclasses.member import SubclassMember
 from .._members.task import Candidate, NamedMember, Task
 from .._runtime.options import check_option
 
 MEMBERS: dict[str, type[NamedMember]] = {
     member.name: member
-    for member in (SubclassMember, ForestMember, BoostingMember, LinearMember)
+    for member in (
+        SubclassMember,
+        ForestMember,
+        BoostingMember,
+        LinearMember,
+        MarginBoostingMember,
+        VectorsMember,
+    )
 }
 
 
@@ -34,7 +42,7 @@ def choose_members(estimators: Any, task: Task, verbose: int) -> list[Candidate]
                 f"{' or '.join(map(repr, usable))}."
             )
         if estimators or not (obstacle := obstacle or member.obstacle(task)):
-            candidates.append(member.candidate(task))
+            candidates.append(task.candidate(member))
         elif verbose:
             print(f"The member {entry!r} is not tried: {obstacle}.", file=sys.stderr)
     return candidates

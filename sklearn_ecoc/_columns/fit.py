@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from .._runtime.parallel import progress_bar, run_jobs
+from .._runtime.parallel import counted, progress_bar, run_jobs
 from .._runtime.types import IntArray
 from .columns import Columns
 from .problems import BinaryProblems
@@ -84,7 +84,7 @@ def update_columns(
     touched = problems.trained.tolist()
     jobs = ((column, models.get(column)) for column in touched)
     with closing(progress_bar(len(touched), verbose)) as progress:
-        updated = _counted(run_jobs(_update_one, problems, jobs, n_jobs), progress)
+        updated = counted(run_jobs(_update_one, problems, jobs, n_jobs), progress)
         models |= zip(touched, updated, strict=True)
 
     trained = np.array(sorted(models), dtype=np.intp)
@@ -98,7 +98,7 @@ def _fit_one_by_one(
     # All share one pool of jobs, so that the data travels to a worker once.
     shared = [problems for problems, _ in wanted]
     jobs = ((n, column) for n, (_, columns) in enumerate(wanted) for column in columns)
-    fitted = _counted(run_jobs(_fit_one, shared, jobs, n_jobs), progress)
+    fitted = counted(run_jobs(_fit_one, shared, jobs, n_jobs), progress)
     for problems, columns in wanted:
         store = collect(problems, columns, islice(fitted, len(columns)))
         yield Columns(store, columns, problems.constants)
@@ -115,9 +115,3 @@ def _update_one(problems: BinaryProblems, job: tuple[int, Any]) -> Any:
     column, previous = job
     # On a copy, so that a failure in a later column leaves the model as it was.
     return problems.fit_column(column, copy.deepcopy(previous), "partial_fit")
-
-
-def _counted(results: Iterator[Any], progress: Any) -> Iterator[Any]:
-    for result in results:
-        progress.update(1)
-        yield result

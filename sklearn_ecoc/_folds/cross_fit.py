@@ -30,26 +30,41 @@ class Split(NamedTuple):
     """Those of the test rows, which all have some. Folds that share a row share it."""
 
 
+class Plan(NamedTuple):
+    whole: Split
+    """It trains on all rows, and tests on those of any class that no fold holds out."""
+    folds: list[Split]
+    spare: list[Split]
+    """Later folds, whose held-out rows are not needed."""
+
+
 def cross_fit(
-    fit_each: Callable[[list[Split]], Iterator[Fit]],
-    cv: Any,
-    data: TrainingData,
-    *,
-    stop_early: bool = False,
+    fit_each: Callable[[list[Split]], Iterator[Fit]], cv: Any, data: TrainingData
 ) -> tuple[Fit, Iterator[tuple[Fit, Split]]]:
     """The fit on all rows, and each fit that has test rows, with its split.
 
-    ``fit_each`` gives a fit for each split in turn. The first split trains on all rows,
-    and tests on the rows of any class that no fold holds out. With
-    ``stop_early`` and a number as ``cv``, later folds are skipped once the earlier ones
-    hold out enough rows to learn a few numbers from.
+    ``fit_each`` gives a fit for each split in turn. The first is the plan's ``whole``.
     """
+    whole, folds, _ = plan_folds(cv, data)
+    fits = fit_each([whole, *folds])
+    full = next(fits)
+    last = [(full, whole)] if whole.test.size else []
+    return full, chain(zip(fits, folds, strict=True), last)
+
+
+def plan_folds(cv: Any, data: TrainingData, *, stop_early: bool = False) -> Plan:
+    """With ``stop_early`` and a number as ``cv``, later folds are spare once the
+    earlier ones hold out enough rows to learn a few numbers from."""
     rows: Any = np.arange(len(data.y))
     folds = [(rows[train], rows[test]) for train, test in make_folds(cv, data)]
+    spare: list[tuple[IntArray, IntArray]] = []
     if stop_early and isinstance(cv, Integral):
         held_out = [data.y[test] for _, test in folds]
-        folds = folds[: _n_folds_needed(held_out, data.y[data.rows_to_fit()])]
-        folds = [(train, _fair_sample(test, data.y)) for train, test in folds]
+        n_needed = _n_folds_needed(held_out, data.y[data.rows_to_fit()])
+        spare = folds[n_needed:]
+        folds = [
+            (train, _fair_sample(test, data.y)) for train, test in folds[:n_needed]
+        ]
     tested = np.concatenate([rows[:0], *(test for _, test in folds)])
     weights = data.weights / np.maximum(np.bincount(tested, minlength=len(rows)), 1)
 
@@ -57,12 +72,11 @@ def cross_fit(
         test = data.rows_to_fit(test)
         return Split(data.rows_to_fit(train), test, weights[test])
 
-    first = split(rows, rows[data.class_totals(tested)[data.y] == 0])
-    others = [split(train, test) for train, test in folds if weights[test].any()]
-    fits = fit_each([first, *others])
-    full = next(fits)
-    last = [(full, first)] if first.test.size else []
-    return full, chain(zip(fits, others, strict=True), last)
+    return Plan(
+        split(rows, rows[data.class_totals(tested)[data.y] == 0]),
+        [split(train, test) for train, test in folds if weights[test].any()],
+        [split(train, test) for train, test in spare],
+    )
 
 
 def _n_folds_needed(held_out: list[IntArray], y: IntArray) -> int:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from .._folds.cross_fit import Split
+from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import rows_by_group, sample_of
 from .._runtime.parallel import run_jobs
@@ -55,6 +56,8 @@ class Member(ABC):
     n_jobs: int | None = None
     verbose: int = 0
     most_rows: int | None = field(default=None, kw_only=True)
+    all_folds: list[Split] = field(default_factory=list, init=False)
+    """It may be asked to fit only the first ones."""
 
     @abstractmethod
     def fit(self, rows: IntArray, fold: Split | None = None) -> FittedMember:
@@ -64,6 +67,10 @@ class Member(ABC):
     @abstractmethod
     def usual_slopes(self) -> list[float]:
         """A sensible slope for each summary, where no held-out rows say better."""
+
+    def inputs(self, rows: IntArray) -> Any:
+        """What its fits' ``summaries`` take for these rows."""
+        return take_rows(self.data.X, rows)
 
     def training_data(self, rows: IntArray) -> TrainingData:
         """The data of the rows, thinned to about ``most_rows``."""

@@ -13,6 +13,8 @@ from .._runtime.types import FloatArray
 from .trees import Trees
 
 _N_BINS = 255
+# Each split tries every bin, so each of many features gets fewer.
+_BINS_IN_ALL, _FEWEST_BINS = 8000, 32
 # scikit-learn looks at a sample of the rows, which must not miss a feature.
 _LEAST_PRESENT = 1e-4
 
@@ -27,11 +29,12 @@ class Bins:
         """X starts with the codes of so many categories, which are their own bins."""
         edges = np.full((X.shape[1], _N_BINS), np.inf)
         edges[:n_categories, :-1] = np.arange(_N_BINS - 1) + 0.5
+        n_bins = int(np.clip(_BINS_IN_ALL // X.shape[1], _FEWEST_BINS, _N_BINS))
         for own, values in zip(edges[n_categories:], X.T[n_categories:], strict=True):
             values = np.sort(values[~np.isnan(values)])
             steps = np.flatnonzero(values[1:] > values[:-1])
-            if len(steps) >= _N_BINS:
-                quantiles = np.arange(1, _N_BINS) * len(values) / _N_BINS
+            if len(steps) >= n_bins:
+                quantiles = np.arange(1, n_bins) * len(values) / n_bins
                 steps = np.unique(steps[np.searchsorted(steps[:-1], quantiles - 1)])
             own[: len(steps)] = values[steps] / 2 + values[steps + 1] / 2
         return cls(edges)

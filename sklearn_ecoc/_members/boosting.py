@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import sklearn
 from scipy.special import expit, log_softmax, softmax
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.preprocessing import scale
 
 from .._folds.cross_fit import Split
 from .._inputs.classes.labels import find_labels
@@ -20,15 +21,20 @@ from .._runtime.types import FloatArray, IntArray
 from .._tables.encoders import CodeEncoder
 from .base import FLOOR, FittedMember
 from .bins import Bins, without_empty_features
+from .subclasses.rescaling import share_between_classes
 from .task import Candidate, NamedMember, Task
 from .trees import Trees
 
 _MOST_ROUNDS, _MOST_TREES = 200, 2000
 # It grows a tree for each class in every round, and reads every feature for it.
 _MOST_CLASSES, _MOST_CELLS = 50, 10_000
+FEW_LEAVES, _MANY_LEAVES, _MANY_ROWS = 8, 24, 4000
+_LEAST_NUMBERS = 50
 _N_ROWS_BINNED = 200_000
-# A fold stops after so many rounds without gain, on so many of its held-out rows.
-_PATIENCE, _N_ROWS_WATCHED = 5, 10_000
+# A fold stops once so many rounds take less than this off the log loss of so many of
+# its held-out rows.
+_PATIENCE, _LEAST_GAIN, _N_ROWS_WATCHED = 5, 2e-4, 10_000
+RATE = 0.2
 
 
 @dataclass
@@ -66,6 +72,8 @@ class BoostingMember(NamedMember):
     name = "boosting"
 
     bins: Bins = field(kw_only=True)
+    n_leaves: int = field(kw_only=True)
+    rate: float = field(kw_only=True)
     n_categories: int = 0
     """X starts with the codes of so many."""
     ranks: IntArray | None = None
@@ -73,26 +81,34 @@ class BoostingMember(NamedMember):
     _n_rounds: list[list[int]] = field(default_factory=list)
 
     @classmethod
-    def obstacle(cls, task: Task) -> str | None:
+    def obstacle(cls, task: Task, most_classes: int = _MOST_CLASSES) -> str | None:
         k, d = task.n_classes, task.table.numbers.shape[1] + task.table.codes.shape[1]
-        if k > _MOST_CLASSES or k * d > _MOST_CELLS:
+        if k > most_classes or k * d > _MOST_CELLS:
             return f"{k:,} classes with {d:,} features would take too long"
         return None
 
     @classmethod
     def candidate(cls, task: Task) -> Candidate:
-        encoder, order = CodeEncoder(), category_order(task.ordered_y)
-        some = task.table[sample_of(np.arange(len(task.table)), _N_ROWS_BINNED)]
-        bins = Bins.learn(encoder(some), task.table.codes.shape[1])
-        member = cls(
-            task.encoded(encoder),
+        encoder = CodeEncoder()
+        n_leaves = FEW_LEAVES if len(task.table) < _MANY_ROWS else _MANY_LEAVES
+        member = cls.on(task.encoded(encoder), task, n_leaves, RATE)
+        return Candidate(cls.name, member, encoder)
+
+    @classmethod
+    def on(cls, data: TrainingData, task: Task, n_leaves: int, rate: float) -> Self:
+        """On data whose X starts with the codes of the task's table."""
+        n_categories, order = task.table.codes.shape[1], category_order(task.ordered_y)
+        some = take_rows(data.X, sample_of(np.arange(len(data.y)), _N_ROWS_BINNED))
+        return cls(
+            data,
             task.seed,
             task.n_jobs,
-            bins=bins,
-            n_categories=task.table.codes.shape[1],
-            ranks=find_labels(task.data.classes, order) if order else None,
+            bins=Bins.learn(some, n_categories),
+            n_leaves=n_leaves,
+            rate=rate,
+            n_categories=n_categories,
+            ranks=find_labels(data.classes, order) if order else None,
         )
-        return Candidate(cls.name, member, encoder)
 
     @property
     def usual_slopes(self) -> list[float]:
@@ -100,12 +116,14 @@ class BoostingMember(NamedMember):
 
     def fit_folds(self, folds: list[Split]) -> Iterable[Any]:
         fits: list[Any] = list(super().fit_folds(folds))
-        self._n_rounds = [fit.n_rounds for fit in fits if fit is not None]
+        self._n_rounds += [fit.n_rounds for fit in fits if fit is not None]
         return fits
 
     def fit(self, rows: IntArray, fold: Split | None = None) -> FittedBoosting:
         data, k = self.training_data(rows), len(self.data.classes)
-        data, classes = replace(data, X=self.bins(data.X)), np.unique(data.y)
+        X, classes = self.bins(data.X), np.unique(data.y)
+        used = _promising(X, data.y, self.n_categories)
+        data = replace(data, X=X[:, used])
         # Each model's label for each class.
         targets = [np.searchsorted(classes, np.arange(k))]
         if self.ranks is not None:
@@ -118,7 +136,7 @@ class BoostingMember(NamedMember):
             known := [n for n in self._n_rounds if len(n) == len(targets)]
         ):
             wanted = np.ceil(np.mean(known, axis=0)).astype(int).tolist()
-        watched = fold and self._watched(fold, classes)
+        watched = fold and self._watched(fold, classes, used)
         parts, offsets, n_rounds = zip(
             *(
                 self._boost(data, labels, n, watched)
@@ -126,18 +144,19 @@ class BoostingMember(NamedMember):
             ),
             strict=True,
         )
-        trees = self.bins.on_values(Trees.join(parts, add=False))
+        trees = Trees.join(parts, add=False)
+        trees = self.bins.on_values(replace(trees, features=used[trees.features]))
         return FittedBoosting(
             trees, np.concatenate(offsets), classes, k, list(n_rounds)
         )
 
-    def _watched(self, fold: Split, classes: IntArray) -> Any:
+    def _watched(self, fold: Split, classes: IntArray, used: IntArray) -> Any:
         """The bins, y and weights of the held-out rows that decide when to stop."""
         rows = fold.test[np.isin(self.data.y[fold.test], classes)]
         rows = sample_of(rows, _N_ROWS_WATCHED)
         if not len(rows):
             return None
-        X = self.bins(take_rows(self.data.X, rows))
+        X = self.bins(take_rows(self.data.X, rows))[:, used]
         return X, self.data.y[rows], self.data.weights[rows]
 
     def _boost(
@@ -148,9 +167,11 @@ class BoostingMember(NamedMember):
             np.unique(codes).astype(int) for codes in data.X.T[: self.n_categories]
         ]
         model = HistGradientBoostingClassifier(
-            learning_rate=0.2,
+            learning_rate=self.rate,
             max_iter=n_rounds,
-            max_leaf_nodes=8 if len(self.data.y) < 4000 else 24,
+            tol=_LEAST_GAIN,
+            max_leaf_nodes=self.n_leaves,
+            max_bins=int(np.nanmax(data.X, initial=1)) + 1,
             min_samples_leaf=10,
             l2_regularization=1.0,
             max_features=0.5,
@@ -174,6 +195,20 @@ class BoostingMember(NamedMember):
         if watched is None:
             _check_margins(model, trees, offsets, X[sample_of(np.arange(len(X)))])
         return trees, offsets, n_rounds
+
+
+def _promising(X: FloatArray, y: IntArray, n_categories: int) -> IntArray:
+    """The categories, and as many numbers as so few rows can choose among.
+
+    Those are the ones whose bins differ most between the classes.
+    """
+    n_wanted = n_categories + max(len(y), _LEAST_NUMBERS)
+    if X.shape[1] <= n_wanted:
+        return np.arange(X.shape[1], dtype=np.int32)
+    Z = scale(np.nan_to_num(X, nan=-1))
+    shares = share_between_classes(Z, y, np.ones(len(y)))
+    shares[:n_categories] = np.inf
+    return np.sort(np.argsort(-shares, kind="stable")[:n_wanted]).astype(np.int32)
 
 
 def _check_margins(

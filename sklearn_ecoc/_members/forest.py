@@ -61,7 +61,9 @@ class ForestMember(NamedMember):
     def fit(self, rows: IntArray, fold: Split | None = None) -> FittedForest:
         data = self.training_data(rows)
         X, rng = np.asfortranarray(data.X), np.random.RandomState(self.seed)
-        tree = ExtraTreeClassifier(max_features=0.3, random_state=rng)
+        # Among many features, a smaller share is as good to choose a split from.
+        share = min(0.3, 3 / X.shape[1] ** 0.5)
+        tree = ExtraTreeClassifier(max_features=share, random_state=rng)
         # One by one, since a forest would hold every class's share in every node.
         with config_context(skip_parameter_validation=True), warnings.catch_warnings():
             # The blend has said so already.

@@ -2,16 +2,16 @@
 
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from functools import cache, reduce
-from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._folds.cross_fit import Split, cross_fit
-from .._inputs.frames.rows import take_rows
+from .._folds.cross_fit import Split, plan_folds
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import chunks
+from .._runtime.parallel import counted, progress_bar
 from .._runtime.ranges import log_of
 from .._runtime.types import FloatArray
 from ..decoding._softmax import (
@@ -29,6 +29,9 @@ from .base import FittedMember, Member
 _LEAST_GAIN = 0.002
 # With fewer held-out rows, chance would decide that.
 _ROWS_TO_JUDGE = 30
+# After a first fold of so many rows, one that adds nothing is fitted no further. Only
+# with many rows can a small gain be told from a larger one.
+_ROWS_TO_JUDGE_EARLY, _MANY_ROWS = 200, 800
 
 
 class Stack(NamedTuple):
@@ -54,52 +57,140 @@ class Verdict(NamedTuple):
 
 
 def fit_stack(
-    members: Sequence[Member], data: TrainingData, cv: Any
+    members: Sequence[Member], data: TrainingData, cv: Any, verbose: int = 0
 ) -> tuple[Stack, list[Verdict]]:
     """Learn the softmax from held-out rows, and fit the members that it needs.
 
     There is a verdict for each member, and a last one for the stack.
     """
-    usual = np.concatenate([member.usual_slopes for member in members])
-    owners = np.repeat(np.arange(len(members)), [len(m.usual_slopes) for m in members])
-    rows, k = _cross_fit(members, data, cv, usual), len(data.classes)
-    if rows is None and np.bincount(data.y[data.rows_to_fit()]).max() > 2:
-        warnings.warn(
-            "Each fold holds out whole classes, so the probabilities cannot be "
-            "calibrated. Use stratified folds, or several groups of each class.",
-            UserWarning,
-            stacklevel=4,
+    plan = plan_folds(cv, data, stop_early=True)
+    for member in members:
+        member.all_folds = plan.folds + plan.spare
+    n_fits = len(members) * (len(plan.folds) + 1)
+    with closing(progress_bar(n_fits, verbose, "model")) as progress:
+        judge = _Judge(members, data, progress)
+        folds, tried = plan.folds, frozenset(range(len(members)))
+        if isinstance(cv, str):
+            # Otherwise rows that a member was fitted on would make it look too good.
+            judge.hold_out([[member.full_fit for member in members]], [plan.whole])
+        elif (
+            len(members) > 1
+            and len(folds) > 1
+            and len(folds[0].test) >= _ROWS_TO_JUDGE_EARLY
+        ):
+            judge.cross_fit(folds[:1])
+            judge.drop_needless(
+                _LEAST_GAIN * min(len(folds[0].test) / _MANY_ROWS, 1) ** 2
+            )
+            folds = folds[1:]
+            progress.update(len(folds) * len(tried - judge.kept))
+        judge.cross_fit(folds)
+        if judge.rows is None and np.bincount(data.y[data.rows_to_fit()]).max() > 2:
+            warnings.warn(
+                "Each fold holds out whole classes, so the probabilities cannot be "
+                "calibrated. Use stratified folds, or several groups of each class.",
+                UserWarning,
+                stacklevel=4,
+            )
+        best = judge.drop_needless(_LEAST_GAIN)
+        progress.update(len(tried - judge.kept))
+        fits = list(
+            counted((members[at].full_fit for at in sorted(judge.kept)), progress)
         )
-
-    @cache
-    def weigh(chosen: frozenset[int]) -> _Softmax:
-        is_own = np.isin(owners, list(chosen))
-        # Each member's usual slopes would do alone, so they are averaged.
-        slopes = usual[is_own] / len(chosen)
-        if rows is None:
-            return _Softmax(slopes, np.zeros(k), np.nan, (np.nan, np.nan))
-        own = rows._replace(summaries=rows.summaries[is_own], usual_slopes=slopes)
-        return _weigh(own, k)
-
-    kept = frozenset(range(len(members)))
-    can_judge = rows is not None and len(rows.weights) >= _ROWS_TO_JUDGE
-    while can_judge and len(kept) > 1:
-        fewer = min(
-            (kept - {at} for at in sorted(kept)), key=lambda c: weigh(c).objective
-        )
-        if weigh(fewer).objective > (1 + _LEAST_GAIN) * weigh(kept).objective:
-            break
-        kept = fewer
-
-    verdicts = [
-        Verdict(*weigh(frozenset([at])).figures, at in kept)
-        for at in range(len(members))
+    verdicts = [Verdict(*judge.figures[at], at in judge.kept) for at in sorted(tried)]
+    return Stack(fits, best.slopes, best.biases), [
+        *verdicts,
+        Verdict(*best.figures, True),
     ]
-    best = weigh(kept)
-    stack = Stack(
-        [members[at].full_fit for at in sorted(kept)], best.slopes, best.biases
-    )
-    return stack, [*verdicts, Verdict(*best.figures, True)]
+
+
+class _Judge:
+    """Collects held-out rows from the members that are kept so far."""
+
+    def __init__(
+        self, members: Sequence[Member], data: TrainingData, progress: Any
+    ) -> None:
+        self.members, self.data, self.progress = members, data, progress
+        self.kept = frozenset(range(len(members)))
+        self.rows: Candidates | None = None
+        self.figures: dict[int, tuple[float, float]] = {}
+
+    def cross_fit(self, folds: list[Split]) -> None:
+        if not folds:
+            return
+        *others, last = (self.members[at] for at in sorted(self.kept))
+        # joblib runs one member's jobs at a time. Only the last can be read lazily.
+        fits: list[Any] = [
+            list(counted(member.fit_folds(folds), self.progress)) for member in others
+        ]
+        fits.append(counted(last.fit_folds(folds), self.progress))
+        self.hold_out(zip(*fits, strict=True), folds)
+
+    def hold_out(self, fits: Iterable[Sequence[Any]], folds: list[Split]) -> None:
+        """Add the folds' held-out rows, of the classes that their fits know."""
+        parts = [] if self.rows is None else [self.rows]
+        for own, fold in zip(fits, folds, strict=True):
+            if all(fit is not None for fit in own):
+                parts += [p for p in self._candidates(own, fold) if len(p.weights)]
+        self.rows = joined(parts) if parts else None
+
+    def _candidates(self, fits: Sequence[Any], fold: Split) -> Iterator[Candidates]:
+        possible = reduce(np.intersect1d, (fit.known_classes for fit in fits))
+        n_slopes = sum(len(member.usual_slopes) for member in self.members)
+        for part in row_chunks(fits, len(fold.test)):
+            rows = fold.test[part]
+            inputs = (self.members[at].inputs(rows) for at in sorted(self.kept))
+            yield pick_candidates(
+                _summaries(fits, inputs),
+                self.data.y[rows],
+                fold.weights[part],
+                possible,
+                n_slopes * len(self.data.rows_to_fit()),
+                self._usual_slopes(self.kept),
+            )
+
+    def drop_needless(self, least_gain: float) -> "_Softmax":
+        """Drop the member that is missed least, until any would be missed.
+
+        It gives the softmax of those that are left.
+        """
+        weigh, kept = cache(self._weigh), self.kept
+        self.figures |= {at: weigh(frozenset([at])).figures for at in kept}
+        can_judge = self.rows is not None and len(self.rows.weights) >= _ROWS_TO_JUDGE
+        while can_judge and len(kept) > 1:
+            fewer = min(
+                (kept - {at} for at in sorted(kept)), key=lambda c: weigh(c).objective
+            )
+            if weigh(fewer).objective > (1 + least_gain) * weigh(kept).objective:
+                break
+            kept = fewer
+        best = weigh(kept)
+        self.rows, self.kept = self._rows_of(kept), kept
+        return best
+
+    def _usual_slopes(self, chosen: frozenset[int]) -> FloatArray:
+        # Each member's usual slopes would do alone, so they are averaged.
+        slopes = [self.members[at].usual_slopes for at in sorted(chosen)]
+        return np.concatenate(slopes) / len(chosen)
+
+    def _rows_of(self, chosen: frozenset[int]) -> Candidates | None:
+        if self.rows is None:
+            return None
+        is_own = [
+            at in chosen
+            for at in sorted(self.kept)
+            for _ in self.members[at].usual_slopes
+        ]
+        summaries, slopes = self.rows.summaries[is_own], self._usual_slopes(chosen)
+        return self.rows._replace(summaries=summaries, usual_slopes=slopes)
+
+    def _weigh(self, chosen: frozenset[int]) -> "_Softmax":
+        k = len(self.data.classes)
+        if (rows := self._rows_of(chosen)) is None:
+            return _Softmax(
+                self._usual_slopes(chosen), np.zeros(k), np.nan, (np.nan, np.nan)
+            )
+        return _weigh(rows, k)
 
 
 class _Softmax(NamedTuple):
@@ -129,43 +220,3 @@ def row_chunks(members: Sequence[FittedMember], n_rows: int) -> list[slice]:
 def _summaries(members: Iterable[Any], inputs: Iterable[Any]) -> FloatArray:
     pairs = zip(members, inputs, strict=True)
     return np.concatenate([member.summaries(X) for member, X in pairs])
-
-
-def _cross_fit(
-    members: Sequence[Member], data: TrainingData, cv: Any, usual_slopes: FloatArray
-) -> Candidates | None:
-    """The held-out rows of the classes that their fold knows, if there are any."""
-    n_rows = len(data.rows_to_fit())
-
-    def fit_each(splits: list[Split]) -> Iterator[Iterable[Any]]:
-        # joblib runs one member's jobs at a time. Only the last can be read lazily.
-        *others, last = members
-        folds: list[Any] = [list(member.fit_folds(splits[1:])) for member in others]
-        folds.append(last.fit_folds(splits[1:]))
-        # Rows that a member was fitted on would make it look too good.
-        is_in_sample = isinstance(cv, str)
-        full: Any = [member.full_fit if is_in_sample else None for member in members]
-        return chain([full], zip(*folds, strict=True))
-
-    def candidates(fits: list[Any], split: Split) -> Iterator[Candidates]:
-        possible = reduce(np.intersect1d, (fit.known_classes for fit in fits))
-        for part in row_chunks(fits, len(split.test)):
-            rows = split.test[part]
-            inputs = (take_rows(member.data.X, rows) for member in members)
-            yield pick_candidates(
-                _summaries(fits, inputs),
-                data.y[rows],
-                split.weights[part],
-                possible,
-                n_rows,
-                usual_slopes,
-            )
-
-    parts = [
-        part
-        for fits, split in cross_fit(fit_each, cv, data, stop_early=True)[1]
-        if all(fit is not None for fit in fits)
-        for part in candidates(list(fits), split)
-        if len(part.weights)
-    ]
-    return joined(parts) if parts else None

@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, TypeAlias
 
@@ -23,6 +23,10 @@ class Task:
     """The labels as they were given if they have an order, and otherwise None."""
     seed: int
     n_jobs: int | None
+    text_encoder: Any
+    has_subjects: bool = False
+    """Whether a feature names a subject, such as a patient."""
+    _candidates: dict[type, "Candidate"] = field(default_factory=dict)
 
     @property
     def n_classes(self) -> int:
@@ -31,6 +35,17 @@ class Task:
     @cached_property
     def dense_encoder(self) -> DenseEncoder:
         return DenseEncoder.learn(self.table)
+
+    @property
+    def views(self) -> set[str]:
+        has_vectors = self.text_encoder is not None and "texts" in self.table.views
+        return self.table.views | ({"vectors"} if has_vectors else set())
+
+    def candidate(self, member: type["NamedMember"]) -> "Candidate":
+        """It is made once, since one member may read another."""
+        if member not in self._candidates:
+            self._candidates[member] = member.candidate(self)
+        return self._candidates[member]
 
     def encoded(self, encoder: Encoder) -> TrainingData:
         """The data, whose rows are encoded as they are taken."""
@@ -50,11 +65,13 @@ class NamedMember(Member):
     name: ClassVar[str]
     #: It needs a table that has one of these.
     views: ClassVar[tuple[str, ...]] = ("dense numbers", "levels")
+    #: A member whose fits it reads.
+    reads: ClassVar[type["NamedMember"] | None] = None
 
     @classmethod
     def lacks(cls, task: Task) -> str | None:
         """Why it cannot read this table, if it cannot."""
-        if task.table.views.intersection(cls.views):
+        if task.views.intersection(cls.views):
             return None
         return f"there are no {' or '.join(cls.views)}"
 

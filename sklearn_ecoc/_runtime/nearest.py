@@ -8,8 +8,9 @@ import numpy as np
 from .chunks import chunks
 from .types import FloatArray, IntArray
 
-# In single precision, a squared distance under this share of the squared norm is noise.
-_NEAR = 0.01
+# In single precision, a squared distance is too rough if it is under this share of the
+# squared norm for each feature, up to a hundred of them.
+_NEAR = 1e-4
 
 
 class PointSearch:
@@ -42,7 +43,9 @@ class PointSearch:
                 least[:, runs] = np.minimum.reduceat(products, starts[runs] - first, 1)
         distances = to_distances(least, rows)
         if self._extended.dtype == np.float32:
-            is_near = distances**2 < _NEAR * _squared_norms(rows)
+            is_near = distances**2 < _NEAR * min(rows.shape[1], 100) * _squared_norms(
+                rows
+            )
             for run in np.flatnonzero(is_near.any(axis=0)):
                 near = np.flatnonzero(is_near[:, run])
                 exact = PointSearch(self.points[starts[run] : ends[run]], np.float64)

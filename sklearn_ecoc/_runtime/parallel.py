@@ -41,13 +41,13 @@ def _run(function: Callable[..., Any], parcel: _SentOnce, job: Any) -> Any:
     return function(parcel.contents, job)
 
 
-def progress_bar(total: int, verbose: int) -> Any:
+def progress_bar(total: int, verbose: int, unit: str = "column") -> Any:
     """An object with tqdm's ``update``, ``write`` and ``close``."""
     if verbose and find_spec("tqdm"):
         from tqdm import tqdm
 
-        return tqdm(total=total, desc="Fitting columns", unit="column")
-    return _ProgressLines(total, verbose)
+        return tqdm(total=total, desc=f"Fitting {unit}s", unit=unit)
+    return _ProgressLines(total, verbose, unit)
 
 
 class _ProgressLines:
@@ -55,13 +55,19 @@ class _ProgressLines:
 
     write = staticmethod(print)
 
-    def __init__(self, total: int, verbose: int) -> None:
-        self.total, self.verbose, self.done = total, verbose, 0
+    def __init__(self, total: int, verbose: int, unit: str) -> None:
+        self.total, self.verbose, self.unit, self.done = total, verbose, unit, 0
 
     def update(self, n: int) -> None:
         before, self.done = self.done, self.done + n
         if self.verbose and 10 * self.done // self.total > 10 * before // self.total:
-            print(f"Fitting columns: {self.done}/{self.total}", file=sys.stderr)
+            print(f"Fitting {self.unit}s: {self.done}/{self.total}", file=sys.stderr)
 
     def close(self) -> None:
         pass
+
+
+def counted(results: Iterable[Any], progress: Any) -> Iterator[Any]:
+    for result in results:
+        progress.update(1)
+        yield result

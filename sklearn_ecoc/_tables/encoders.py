@@ -6,23 +6,20 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from .._runtime.chunks import sample_of
 from .._runtime.types import BoolArray, FloatArray, IntArray
 from .levels import RARE
 from .table import N_INDICATORS, Table
-from .terms import learn_vectorizers
+from .terms import Terms, learn_terms
 
-#: Histogram boosting takes no higher code.
-HIGHEST_CODE = 254
+# Histogram boosting takes no higher code.
+_HIGHEST_CODE = 254
 # Medians and spreads are learned from so many rows.
 _N_ROWS_MEASURED = 100_000
 # A number's curve bends at so many of its quantiles. Beyond so many numbers, curves
 # cost more than they add.
 N_KNOTS, _MOST_CURVES = 9, 200
-#: The width that is taken to lie between two equal knots.
-TIED_KNOTS = 1e-4
 # The most weights that a linear model holds for one kind of term.
 _MOST_WEIGHTS = 2**25
 
@@ -110,8 +107,11 @@ class DenseEncoder:
 class CodeEncoder:
     """The codes of the categories, and then the numbers as they are."""
 
+    highest_code: int = _HIGHEST_CODE
+    """Less common levels count as rare."""
+
     def __call__(self, table: Table) -> FloatArray:
-        codes = np.where(table.codes > HIGHEST_CODE, RARE, table.codes)
+        codes = np.where(table.codes > self.highest_code, RARE, table.codes)
         # Halfway to infinity there is no threshold.
         return np.hstack([codes, np.clip(table.numbers, -1e300, 1e300)])
 
@@ -122,31 +122,34 @@ class SparseEncoder:
 
     numbers: NumberEncoder
     n_codes: IntArray
-    vectorizers: list[tuple[int, TfidfVectorizer]]
+    terms: list[tuple[int, Terms]]
+    """Each with the number of its text."""
     factors: FloatArray
     """Those of sparse numbers."""
     knots: FloatArray
     """A row for each number that gets a spline: all of them, or none."""
 
     @classmethod
-    def learn(cls, table: Table, n_classes: int, *, splines: bool = False) -> Self:
-        vectorizers = [
-            (at, vectorizer)
+    def learn(cls, table: Table, n_classes: int) -> Self:
+        terms = [
+            (at, each)
             for at, texts in enumerate(table.texts.T)
-            for vectorizer in learn_vectorizers(texts, _MOST_WEIGHTS // n_classes)
+            for each in learn_terms(texts, _MOST_WEIGHTS // n_classes)
         ]
         n_codes = table.codes.max(axis=0, initial=0) + 1
         factors = sparse_factors(table.sparse_numbers)
         numbers = NumberEncoder.learn(table)
         knots: FloatArray = np.empty((0, N_KNOTS))
-        if splines and 0 < (width := table.numbers.shape[1]) <= _MOST_CURVES:
+        if 0 < (width := table.numbers.shape[1]) <= _MOST_CURVES:
             some = table[sample_of(np.arange(len(table)), _N_ROWS_MEASURED)]
             shares = np.linspace(0, 1, N_KNOTS)
-            knots = np.quantile(numbers(some)[:, :width], shares, axis=0).T
-        return cls(numbers, n_codes, vectorizers, factors, knots)
+            knots = np.quantile(numbers(some)[:, :width], shares, axis=0).T.astype(
+                float
+            )
+        return cls(numbers, n_codes, terms, factors, knots)
 
     def __call__(self, table: Table) -> Any:
-        blocks = [each.transform(table.texts[:, at]) for at, each in self.vectorizers]
+        blocks = [each(table.texts[:, at]) for at, each in self.terms]
         if table.sparse_numbers.shape[1]:
             blocks.append(table.sparse_numbers @ sparse.diags_array(self.factors))
         if (numbers := self.numbers(table)).size:
@@ -155,14 +158,11 @@ class SparseEncoder:
             blocks.append(self._splines(numbers[:, : len(self.knots)]))
         if table.codes.size:
             blocks.append(self._indicators(table.codes))
-        X = sparse.hstack(blocks, format="csr", dtype=np.float32)
-        # liblinear takes no wider indices.
-        X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
-        return X
+        return side_by_side(blocks)
 
     def _splines(self, numbers: FloatArray) -> Any:
         """Linear B-splines: a number is shared between the two knots around it."""
-        (n, width), widths = numbers.shape, np.maximum(np.diff(self.knots), TIED_KNOTS)
+        (n, width), widths = numbers.shape, knot_widths(self.knots)
         places = sum(
             np.clip((numbers - start) / size, 0, 1)
             for start, size in zip(self.knots.T, widths.T, strict=False)
@@ -182,6 +182,18 @@ class SparseEncoder:
             width * np.arange(n + 1),
         )
         return sparse.csr_array(entries, (n, self.n_codes.sum()))
+
+
+def side_by_side(blocks: list[Any]) -> sparse.csr_array:
+    X = sparse.hstack([*map(sparse.csr_array, blocks)], format="csr", dtype=np.float32)
+    # liblinear takes no wider indices.
+    X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
+    return X
+
+
+def knot_widths(knots: FloatArray) -> FloatArray:
+    """Two equal knots are taken to lie a little apart."""
+    return np.maximum(np.diff(knots), 1e-4)
 
 
 def spline_scale(n_numbers: int) -> float:

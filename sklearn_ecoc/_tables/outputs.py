@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.utils.extmath import randomized_svd
 
 from .._runtime.types import FloatArray
@@ -18,7 +17,7 @@ from .encoders import (
 )
 from .reader import TableReader
 from .table import Table
-from .terms import learn_vectorizers
+from .terms import Terms, learn_terms
 
 # A dense matrix has indicators for so many levels, and so many components of a text.
 _MOST_LEVELS, _N_COMPONENTS = 255, 32
@@ -58,16 +57,16 @@ class SparseOutput:
 
     @classmethod
     def learn(cls, table: Table, n_classes: int) -> Self:
-        return cls(SparseEncoder.learn(table, n_classes, splines=True))
+        return cls(SparseEncoder.learn(table, n_classes))
 
     def __call__(self, table: Table) -> Any:
         return sparse.csr_array(self.encoder(table), dtype=np.float64) * _LENGTH
 
     def names(self, names: Names, features: list[str]) -> list[str]:
         encoder, found = self.encoder, []
-        for at, vectorizer in encoder.vectorizers:
-            what = "word" if vectorizer.analyzer == "word" else "chars"
-            terms = vectorizer.get_feature_names_out()
+        for at, own in encoder.terms:
+            what = "word" if own.counter.analyzer == "word" else "chars"
+            terms = own.counter.get_feature_names_out()
             found += [f"{names.texts[at]}_{what}_{term}" for term in terms]
         found += features if len(encoder.factors) else []
         found += names.of_numbers(encoder.numbers)
@@ -82,21 +81,20 @@ class SparseOutput:
 class TextComponents:
     """The directions in which a text's terms vary most."""
 
-    vectorizers: list[TfidfVectorizer]
+    terms: list[Terms]
     components: FloatArray
 
     @classmethod
     def learn(cls, texts: Any) -> Self:
-        vectorizers = learn_vectorizers(texts, _MOST_TERMS)
-        terms = sparse.hstack([each.transform(texts) for each in vectorizers], "csr")
-        _, sizes, components = randomized_svd(terms, _N_COMPONENTS, random_state=0)
+        terms = learn_terms(texts, _MOST_TERMS)
+        X = sparse.hstack([each(texts) for each in terms], "csr")
+        _, sizes, components = randomized_svd(X, _N_COMPONENTS, random_state=0)
         # A mean square of 1, as the numbers have.
         scale = np.sqrt(len(texts) / np.mean(sizes**2))
-        return cls(vectorizers, (scale * components.T).astype(np.float32))
+        return cls(terms, (scale * components.T).astype(np.float32))
 
     def __call__(self, texts: Any) -> FloatArray:
-        terms = sparse.hstack([each.transform(texts) for each in self.vectorizers])
-        return terms @ self.components
+        return sparse.hstack([each(texts) for each in self.terms]) @ self.components
 
 
 @dataclass

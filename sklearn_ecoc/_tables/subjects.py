@@ -14,7 +14,7 @@ from .table import Table, Views
 _FEWEST_SUBJECTS, _LARGEST_SHARE = 20, 0.1
 # From 0 for rows that agree in class as any two do, to 1 for rows that always agree.
 _LEAST_AGREEMENT = 0.5
-_UNKNOWN_SHARE, _MOST_RUNS = 0.1, 1.2
+_UNKNOWN_SHARE, _MANY_EXAMPLES, _MOST_RUNS = 0.1, 50, 1.2
 
 
 def distinct_numbers(values: NDArray[Any]) -> IntArray:
@@ -68,8 +68,11 @@ def with_unknown_subjects(table: Table, y: IntArray, seed: int) -> Table:
         else:
             values = first_rows_of_levels(table.codes[:, own["codes"][-1]])
         keys = distinct_numbers(values)
-        n_wanted = int(_UNKNOWN_SHARE * len(y)) - np.sum(np.bincount(keys) == 1)
-        if n_wanted <= 0 or not names_subjects(keys, y):
+        n_single = np.sum(np.bincount(keys) == 1)
+        n_wanted = int(_UNKNOWN_SHARE * len(y)) - n_single
+        # Subjects of a single row teach the same.
+        has_examples = n_single >= _MANY_EXAMPLES and not come_in_runs(keys)
+        if has_examples or n_wanted <= 0 or not names_subjects(keys, y):
             continue
         rows = rng.choice(len(y), n_wanted, replace=False)
         table = table[np.arange(len(y))]

@@ -1,7 +1,7 @@
 """The views of a feature, and those of all features side by side."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -23,6 +23,7 @@ class Views(NamedTuple):
     is_gap: BoolArray | bool = False
     is_new: BoolArray | bool = False
     """Whether a row has a level that too few training rows had."""
+    is_vector: bool = False
 
     def of_row(self, row: int) -> "Views":
         return Views(
@@ -44,6 +45,9 @@ class Table:
     sparse_numbers: Any
     owners: dict[str, IntArray]
     """For the first three, the position in X of the feature behind each column."""
+    vectors: list[int]
+    """The positions of the features whose numbers form a vector."""
+    _encoded: dict[int, Any] = field(default_factory=dict, init=False, repr=False)
 
     @classmethod
     def of(cls, features: Mapping[int, Views], n_rows: int) -> Self:
@@ -54,7 +58,8 @@ class Table:
             columns = [column for each in own for column in each]
             parts.append(np.array(columns, dtype).reshape(-1, n_rows).T)
             owners[name] = np.array([*features], np.intp).repeat([*map(len, own)])
-        return cls(parts[0], parts[1], parts[2], np.empty((n_rows, 0)), owners)
+        vectors = [at for at, views in features.items() if views.is_vector]
+        return cls(parts[0], parts[1], parts[2], np.empty((n_rows, 0)), owners, vectors)
 
     @property
     def views(self) -> set[str]:
@@ -63,6 +68,7 @@ class Table:
             "dense numbers": self.numbers.shape[1],
             "levels": len({*self.owners["codes"]} - {*self.owners["texts"]}),
             "texts": self.texts.shape[1],
+            "vectors": len(self.vectors),
             "sparse numbers": self.sparse_numbers.shape[1],
         }
         return {view for view, count in counts.items() if count}
@@ -72,6 +78,12 @@ class Table:
         """Whether a dense matrix of moderate width would lose some of it."""
         has_many_levels = bool((self.codes > N_INDICATORS).any())
         return has_many_levels or bool(self.views & {"texts", "sparse numbers"})
+
+    def encoded(self, encode: Callable[["Table"], Any]) -> Any:
+        """The encoder's matrix, which is made once for all members that share it."""
+        if id(encode) not in self._encoded:
+            self._encoded[id(encode)] = encode(self)
+        return self._encoded[id(encode)]
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import InputTags, Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
@@ -17,9 +18,11 @@ from .._runtime.options import check_flag
 from .._runtime.sklearn_private import check_feature_names_in, gives_frames
 from .._runtime.types import IntArray
 from .display import ReadsTablesMixin
+from .encoders import side_by_side
 from .outputs import DenseOutput, Names, SparseOutput
 from .reader import TableReader
 from .table import Table
+from .vectors import TextVectors, check_text_encoder
 
 
 class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator):
@@ -34,6 +37,9 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
     feature_kinds : dict, default=None
         From a feature's name or position to "number", "category", "date", "text",
         "vector" or "ignored". The kinds of other features are guessed.
+    text_encoder : object, default=None
+        A pretrained transformer of texts, or any object with ``encode(texts)``. Its
+        vectors of each text come last in the output. See :ref:`text_encoder`.
     sparse_output : bool, default=None
         By default, the output is sparse where there is text, a category of over 32
         levels or sparse X, unless ``set_output`` asks for a frame. Sparse output has
@@ -73,9 +79,14 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
     """
 
     def __init__(
-        self, *, feature_kinds: Any = None, sparse_output: bool | None = None
+        self,
+        *,
+        feature_kinds: Any = None,
+        text_encoder: Any = None,
+        sparse_output: bool | None = None,
     ) -> None:
         self.feature_kinds = feature_kinds
+        self.text_encoder = text_encoder
         self.sparse_output = sparse_output
 
     def fit(self, X: Any, y: Any = None) -> Self:
@@ -95,7 +106,11 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
         self : object
             The fitted encoder.
         """
-        self._fit(X, y)
+        table = self._fit(X, y)
+        if self._vectors_:
+            # One text shows their width.
+            text = next(text for text in table.texts.ravel().tolist() if text.strip())
+            self._vectors_(np.array([[text]], object))
         return self
 
     def fit_transform(self, X: Any, y: Any = None) -> Any:
@@ -113,12 +128,12 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
         encoded : ndarray or CSR array of shape (n_samples, n_features_out)
             As from ``transform``.
         """
-        table = self._fit(X, y)
-        return self._output_(table)
+        return self._encode(self._fit(X, y))
 
     def _fit(self, X: Any, y: Any) -> Table:
         if self.sparse_output is not None:
             check_flag("sparse_output", self.sparse_output)
+        check_text_encoder(self.text_encoder)
         X, classes = as_rows(X, pairwise=False), _classes_in(y)
         check_consistent_length(X, classes)
         reader, table = TableReader.learn(X, classes, self.feature_kinds)
@@ -131,8 +146,23 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
             if is_sparse
             else DenseOutput.learn(table)
         )
+        has_vectors = self.text_encoder is not None and table.texts.size
+        self._vectors_ = TextVectors(self.text_encoder) if has_vectors else None
         self._keep_reader(reader)
         return table
+
+    def _encode(self, table: Table) -> Any:
+        X = self._output_(table)
+        if self._vectors_ is None:
+            return X
+        blocks = self._vectors_(table.texts)
+        if sparse.issparse(X):
+            return side_by_side([X, *blocks]).astype(np.float64)
+        # A mean square of 1, as the numbers have.
+        dense = (
+            sparse.csr_array(own).toarray() * own.shape[1] ** 0.5 for own in blocks
+        )
+        return np.hstack([X, *dense])
 
     def transform(self, X: Any) -> Any:
         """Encode rows. A frame's features are matched by name, in any order.
@@ -149,7 +179,7 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
         """
         check_is_fitted(self)
         X = as_rows(X, pairwise=False)
-        return self._output_(self._reader_.read(X, type(self).__name__))
+        return self._encode(self._reader_.read(X, type(self).__name__))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Name the columns of the output.
@@ -166,7 +196,10 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
         """
         check_is_fitted(self)
         features = check_feature_names_in(self, input_features).tolist()
-        names = self._output_.names(Names.of(self._reader_, features), features)
+        own = Names.of(self._reader_, features)
+        names = self._output_.names(own, features)
+        places = range(self._vectors_.width or 0) if self._vectors_ else ()
+        names += [f"{text}_vector_{at}" for text in own.texts for at in places]
         return np.array(_distinct(names), object)
 
     def __sklearn_tags__(self) -> Tags:

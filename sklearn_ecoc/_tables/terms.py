@@ -1,39 +1,77 @@
 """The terms of a text: words and their pairs, and runs of characters."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from statistics import median_low
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
-from sklearn.feature_extraction.text import TfidfVectorizer
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.preprocessing import normalize
+
+from .._inputs.frames.cells import encode_objects
+from .._runtime.types import FloatArray
+from .spellings.words import word_pattern
 
 # Beyond this much text, runs of characters cost far more than they add.
 _MOST_CHARACTERS = 10**7
+# In texts of over so many characters, one length of run will do, and a term that only
+# one text has adds nothing.
+_SHORT_TEXT = 100
 # One text, such as an attachment, must not fill the vocabulary. So terms are learned
 # from at most so many characters of it, or so many times the median length if more.
 _LONG_TEXT, _LONG_RATIO = 1000, 10
 
 
-def learn_vectorizers(
-    texts: NDArray[np.object_], max_features: int
-) -> list[TfidfVectorizer]:
-    """One for words, and one for runs of characters, which survive misspelling."""
+@dataclass
+class Terms:
+    """``TfidfVectorizer(sublinear_tf=True)``, but it cuts each word into runs once."""
+
+    counter: CountVectorizer
+    idf: FloatArray
+
+    @classmethod
+    def learn(
+        cls, texts: Sequence[str], most_terms: int, least_texts: int, **params: Any
+    ) -> Self:
+        counter = CountVectorizer(**params, dtype=np.float64)
+        counts = _count(counter, counter.fit_transform, texts)
+        n_texts = np.bincount(counts.indices, minlength=counts.shape[1])
+        n_kept = min(np.sum(n_texts >= least_texts) or len(n_texts), most_terms)
+        kept = np.sort(np.argsort(-n_texts, kind="stable")[:n_kept])
+        terms = counter.get_feature_names_out()[kept]
+        counter.vocabulary_ = {term: at for at, term in enumerate(terms)}
+        return cls(counter, 1 + np.log((1 + len(texts)) / (1 + n_texts[kept])))
+
+    def __call__(self, texts: Any) -> sparse.csr_array:
+        counts = _count(self.counter, self.counter.transform, texts)
+        counts.data = (1 + np.log(counts.data)) * self.idf[counts.indices]
+        return normalize(counts, copy=False)
+
+
+def _count(counter: CountVectorizer, method: Any, texts: Any) -> sparse.csr_array:
+    if counter.analyzer == "word":
+        return sparse.csr_array(method(texts))
+    # Runs stay within a word, and there are far fewer distinct words than words.
+    words = [text.lower().split() for text in texts]
+    distinct, places = encode_objects(word for own in words for word in own)
+    starts = np.cumsum([0, *map(len, words)])
+    uses = sparse.csr_array(
+        (np.ones(len(places)), places, starts), (len(words), len(distinct) + 1)
+    )
+    return uses @ sparse.csr_array(method([*distinct, ""]))
+
+
+def learn_terms(texts: Any, most_terms: int) -> list[Terms]:
+    """Words, and runs of characters, which survive misspelling."""
     stripped = [text.strip() for text in texts]
     usual = median_low([len(text) for text in stripped if text])
-    longest = max(_LONG_TEXT, int(_LONG_RATIO * usual))
-    starts = [text[:longest] for text in stripped]
+    starts = [text[: max(_LONG_TEXT, _LONG_RATIO * usual)] for text in stripped]
+    least_texts, runs = (1, (3, 4)) if usual <= _SHORT_TEXT else (2, (4, 4))
     kinds: list[dict[str, Any]] = [
-        {"ngram_range": (1, 2), "token_pattern": r"\w+|[^\w\s]"}
+        {"ngram_range": (1, 2), "token_pattern": rf"{word_pattern()}|[^\w\s]"}
     ]
     if sum(map(len, starts)) <= _MOST_CHARACTERS:
-        kinds.append({"ngram_range": (2, 5), "analyzer": "char_wb"})
-    vectorizers = [
-        TfidfVectorizer(**kind, max_features=max_features, sublinear_tf=True).fit(
-            starts
-        )
-        for kind in kinds
-    ]
-    for each in vectorizers:
-        # skops would save each of NumPy's integers as a file.
-        each.vocabulary_ = {term: int(at) for term, at in each.vocabulary_.items()}
-    return vectorizers
+        kinds.append({"ngram_range": runs, "analyzer": "char_wb"})
+    return [Terms.learn(starts, most_terms, least_texts, **kind) for kind in kinds]

@@ -1,5 +1,6 @@
 """For each kind of classifier, score rows that lie between a baseline and a sample."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,6 @@ from .._classifiers.subclass import SubclassCodeClassifier
 from .._members.stack import row_chunks
 from .._runtime.types import FloatArray, IntArray
 from .._tables.mixing import mix_rows
-from .._tables.table import Table
 from ._shapley import Mixtures
 
 
@@ -73,11 +73,9 @@ def _of_table(blend: BlendParts, X: Any) -> Mixtures:
                 np.where(mask[:, features], values[rows], typical)
                 for values, typical, features in parts
             )
-            mixed = Table(
-                numbers, codes, texts, table.sparse_numbers[rows], table.owners
-            )
+            mixed = replace(table[rows], numbers=numbers, codes=codes, texts=texts)
             inputs = (
-                encode(mixed)
+                mixed.encoded(encode)
                 if encode
                 else mix_rows(X, cells, rows, mask, list(reader.kinds))
                 for encode in blend.encoders

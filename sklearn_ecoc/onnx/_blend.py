@@ -5,18 +5,19 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._members.base import FLOOR
+from .._members.base import FLOOR, FittedMember
 from .._members.boosting import FittedBoosting
 from .._members.forest import _FLOOR as _FOREST_FLOOR
 from .._members.forest import FittedForest
 from .._members.given import FittedGiven
-from .._members.linear import FittedLinear
+from .._members.linear import UNSEEN_MARGIN, FittedLinear
+from .._members.margin_boosting import FittedMarginBoosting
 from .._members.subclasses.duels import SubclassDuels
 from ._estimators import held_classifier
 from ._graph import Graph, RefusalError, Tensor, refusal
 from ._numbers import doubles, least
 from ._subclasses import duel_summaries, typicality, weighed
-from ._tables import as_at_fit, encoded, read_table
+from ._tables import TableTensors, as_at_fit, encoded, read_table
 from ._trees import double_sums, float32_sums
 
 #: Gives the probabilities or margins of any classifier, which may be another blend.
@@ -31,8 +32,7 @@ def blend_scores(g: Graph, model: Any, plain_scores: Scorer) -> Tensor:
             if encoder is None:
                 summaries += _given(as_at_fit(g, reader), member, plain_scores)
             else:
-                X = encoded(g, encoder, table)
-                summaries += _SUMMARIES[type(member)](g, member, X)
+                summaries += _own(g, member, encoder, table)
         except RefusalError as error:
             raise refusal(f"The blend's member {name!r}", str(error)) from None
     return weighed(g, stack, summaries)
@@ -45,6 +45,16 @@ def blend_typicality(g: Graph, model: Any, chances: Tensor) -> Tensor:
     encoder, measure = blend.typicality
     X = encoded(g, encoder, read_table(g, blend.reader))
     return typicality(g, measure, X, chances)
+
+
+def _own(
+    g: Graph, member: FittedMember, encoder: Any, table: TableTensors
+) -> list[Tensor]:
+    if isinstance(member, FittedMarginBoosting):
+        margins = _margins(g, member.linear, encoded(g, encoder.linear, table))
+        X = g("Concat", encoded(g, encoder.dense, table), margins, axis=1)
+        return _boosting(g, member.boosting, X)
+    return _SUMMARIES[type(member)](g, member, encoded(g, encoder, table))
 
 
 def _of_probabilities(g: Graph, shares: Tensor, floor: float) -> list[Tensor]:
@@ -71,10 +81,14 @@ def _boosting(g: Graph, boosting: FittedBoosting, X: Tensor) -> list[Tensor]:
     return [g("Log", g("Add", chances, FLOOR))]
 
 
-def _linear(g: Graph, linear: FittedLinear, X: Tensor) -> list[Tensor]:
+def _margins(g: Graph, linear: FittedLinear, X: Tensor) -> Tensor:
     products = g("MatMul", X, doubles(g, linear.weights))
     own = g("Add", products, linear.intercepts.astype(np.float64))
-    margins = g.spread(own, linear.classes, np.zeros(linear.n_classes))
+    return g.spread(own, linear.classes, np.full(linear.n_classes, UNSEEN_MARGIN))
+
+
+def _linear(g: Graph, linear: FittedLinear, X: Tensor) -> list[Tensor]:
+    margins = _margins(g, linear, X)
     return [margins, g("Tanh", g("Add", margins, 0.5))]
 
 

@@ -5,8 +5,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._runtime.types import IntArray
-from .._tables.encoders import HIGHEST_CODE, CodeEncoder, DenseEncoder, NumberEncoder
+from .._runtime.types import FloatArray, IntArray
+from .._tables.encoders import (
+    N_KNOTS,
+    CodeEncoder,
+    DenseEncoder,
+    NumberEncoder,
+    knot_widths,
+    spline_scale,
+)
 from .._tables.kinds.base import FeatureReader
 from .._tables.kinds.number import Duration, Number
 from .._tables.levels import RARE, Levels
@@ -144,7 +151,8 @@ def encoded(g: Graph, encoder: Any, table: TableTensors) -> Tensor:
     numbers, codes = table
     if isinstance(encoder, CodeEncoder):
         low = [
-            g.where(g("Greater", c, float(HIGHEST_CODE)), float(RARE), c) for c in codes
+            g.where(g("Greater", c, float(encoder.highest_code)), float(RARE), c)
+            for c in codes
         ]
         return g("Concat", *low, clipped(g, numbers, -1e300, 1e300), axis=1)
     if isinstance(encoder, DenseEncoder):
@@ -156,10 +164,24 @@ def encoded(g: Graph, encoder: Any, table: TableTensors) -> Tensor:
     width = len(encoder.numbers.has_gaps) + encoder.numbers.has_gaps.sum()
     values = _standardised(g, encoder.numbers, numbers)
     blocks = [g("Div", values, np.sqrt(width))]
+    if len(encoder.knots):
+        blocks.append(_splines(g, encoder.knots, values))
     if codes:
         places = np.nonzero(np.arange(encoder.n_codes.max()) < encoder.n_codes[:, None])
         blocks += _indicators(g, codes, places[0], places[1], len(codes) ** -0.5)
     return as_float32(g, g("Concat", *blocks, axis=1))
+
+
+def _splines(g: Graph, knots: FloatArray, values: Tensor) -> Tensor:
+    """``SparseEncoder._splines``."""
+    values = g("Unsqueeze", g.take(values, np.arange(len(knots))), [2])
+    steps = g("Div", g("Sub", values, knots[:, :-1]), knot_widths(knots))
+    places = g.reduce("Sum", clipped(g, steps, 0.0, 1.0), 2, keep=True)
+    distances = g("Abs", g("Sub", places, np.arange(N_KNOTS, dtype=np.float64)))
+    shares = g("Max", g("Sub", 1.0, distances), 0.0)
+    return g(
+        "Reshape", g("Mul", shares, float(spline_scale(len(knots)))), [-1, knots.size]
+    )
 
 
 def _indicators(

@@ -42,7 +42,7 @@ pytestmark = pytest.mark.usefixtures("few_trees")
 
 blend = partial(BlendedClassifier, cv=2, random_state=0)
 each_member = pytest.mark.parametrize(
-    "member", ["subclasses", "forest", "boosting", "linear"]
+    "member", ["subclasses", "forest", "boosting", "linear", "margin_boosting"]
 )
 BAYES = [("bayes", GaussianNB())]
 

@@ -36,7 +36,11 @@ def problem(seed):
         moves = parameters - np.r_[USUAL, np.zeros(K)]
         return moves @ moves / 2 - weights @ logs[np.arange(40), y]
 
-    return pick_candidates(summaries, y, weights, np.arange(K), 40, USUAL), loss, rng
+    return (
+        pick_candidates(summaries, y, weights, np.arange(K), 40 * len(USUAL), USUAL),
+        loss,
+        rng,
+    )
 
 
 @settings(max_examples=10)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import pytest
 from numpy.testing import assert_array_equal
 
 from sklearn_ecoc._inputs.training_data import TrainingData
@@ -68,3 +69,19 @@ def test_a_member_with_a_limit_on_its_rows_keeps_small_classes_whole():
     member = Hinter(data, most_rows=420)
     fit_stack([member], member.data, 5)
     assert_array_equal(np.bincount(member.fitted_on[-1]), [20, 200, 200])
+
+
+@dataclass
+class Guesser(Hinter):
+    def fit(self, rows, fold=None):
+        return Memory(0 * super().fit(rows, fold).answers)
+
+
+@pytest.mark.parametrize(("n_rows", "n_fits"), [(1200, 1), (600, 5)])
+def test_a_first_fold_of_enough_rows_ends_a_member_that_adds_nothing(n_rows, n_fits):
+    data = numbered_rows(np.arange(n_rows) % 3)
+    members = [Guesser(data), Hinter(data)]
+    _, (guesser, hinter, _) = fit_stack(members, data, 5)
+    assert [len(member.fitted_on) for member in members] == [n_fits, 6]
+    assert np.isclose(guesser.log_loss, np.log(3), atol=0.01)
+    assert np.isclose(hinter.accuracy, 0.8)

@@ -14,7 +14,7 @@ from sklearn_ecoc import (
     LossDecodedClassifier,
     SubclassCodeClassifier,
 )
-from sklearn_ecoc._members.subclasses import rescaling
+from sklearn_ecoc._members.subclasses import duels, rescaling
 from sklearn_ecoc._runtime.nearest import PointSearch
 
 
@@ -89,3 +89,15 @@ def test_least_distances_are_right_down_to_zero(dtype, n_rows):
     starts = np.array([0, 10, 200])
     expected = np.minimum.reduceat(cdist(rows, points), starts, axis=1)
     assert_allclose(PointSearch(points, dtype).least(rows, starts), expected, atol=1e-4)
+
+
+def test_the_quick_ways_to_find_duels_and_exemplars_give_the_plain_answer(
+    blobs, monkeypatch
+):
+    def probabilities(most_tabulated, many_exemplars):
+        monkeypatch.setattr(duels, "_MOST_TABULATED", most_tabulated)
+        monkeypatch.setattr(duels, "_MANY_EXEMPLARS", many_exemplars)
+        model = SubclassCodeClassifier(cv=2, random_state=0).fit(*blobs)
+        return model.predict_proba(np.vstack([blobs[0], blobs[0] + 0.5]))
+
+    assert_allclose(probabilities(10_000, 0), probabilities(0, 10_000), atol=1e-4)

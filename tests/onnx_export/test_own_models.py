@@ -397,7 +397,9 @@ def test_duels_on_many_features_stay_small():
     assert_allclose(run(model, X[300:])[1], model.predict_proba(X[300:]), atol=1e-6)
 
 
-@pytest.mark.parametrize("member", ["subclasses", "forest", "boosting", "linear"])
+@pytest.mark.parametrize(
+    "member", ["subclasses", "forest", "boosting", "linear", "margin_boosting"]
+)
 def test_whole_numbers_that_act_as_codes(member):
     rng = np.random.default_rng(0)
     places = rng.integers(40, size=400)

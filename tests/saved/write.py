@@ -20,6 +20,7 @@ import skops.io
 from scipy import sparse
 from sklearn.base import BaseEstimator, clone
 from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.frozen import FrozenEstimator
 from sklearn.linear_model import (
     LinearRegression,
@@ -161,9 +162,11 @@ def blends():
     yield blend().fit(TEXTS, y)
     yield blend(class_weight="balanced").fit(sparse.csr_array(X), y)
     # One at a time, since a member that is not kept is not saved.
-    for name in ("subclasses", "forest", "boosting", "linear"):
+    for name in ("subclasses", "forest", "boosting", "linear", "margin_boosting"):
         yield blend([name]).fit(TABLE, y)
     yield blend(["boosting"]).fit(TABLE, pd.Categorical(y, [1, 0, 2, 3], ordered=True))
+    hashed = HashingVectorizer(n_features=16)
+    yield blend(["vectors"], text_encoder=hashed).fit(TABLE, y)
     for estimator in (GaussianNB(), RidgeClassifier()):
         yield blend([("given", estimator)]).fit(X, y)
 

@@ -23,6 +23,11 @@ from .rescaling import Rescaling, is_wide, rounded
 from .splitting import pair_keys
 from .typicality import Points, Typicality
 
+# Beyond so many, single precision is worth its errors.
+_MANY_EXEMPLARS = 5000
+# Up to so many sub-classes, a table of all their pairs is small.
+_MOST_TABULATED = 2000
+
 
 @dataclass
 class SubclassDuels(FittedMember):
@@ -112,7 +117,9 @@ class SubclassDuels(FittedMember):
         """For each level and the exemplars: a search, its classes and their starts."""
         # Rounding must not decide which centres are on a shortlist.
         dtypes: list[Any] = [np.float64] * len(self.levels)
-        dtypes.append(np.float32 if is_wide(self.exemplars.coordinates) else np.float64)
+        points = self.exemplars.coordinates
+        is_large = is_wide(points) or len(points) > _MANY_EXEMPLARS
+        dtypes.append(np.float32 if is_large else np.float64)
         return [
             (PointSearch(points, dtype), *np.unique(classes, return_index=True))
             for (points, classes), dtype in zip(
@@ -130,13 +137,29 @@ class SubclassDuels(FittedMember):
         """The duels within each row's list: two flat positions and a margin each."""
         n_subclasses, width = self.code.shape[0], listed.shape[1]
         first, second = np.triu_indices(width, 1)
-        wanted = pair_keys(listed[:, first], listed[:, second], n_subclasses)
-        columns = np.searchsorted(self._keys, wanted)
-        rows, places = np.nonzero(self._keys[columns] == wanted)
-        margins = self.columns.margins_at(X, rows, columns[rows, places])
+        # Each list is sorted, so these are the pairs' keys.
+        columns = self._columns_of(
+            (listed * n_subclasses)[:, first] + listed[:, second]
+        )
+        found = np.flatnonzero(columns >= 0)
+        rows, places = np.divmod(found, len(first))
+        margins = self.columns.margins_at(X, rows, columns.take(found))
         with np.errstate(over="ignore"):
             margins /= self.margin_scale
         return rows * width + first[places], rows * width + second[places], margins
+
+    def _columns_of(self, keys: IntArray) -> IntArray:
+        """The duel of each pair, or -1."""
+        if self.code.shape[0] <= _MOST_TABULATED:
+            return self._column_table.take(keys)
+        columns = np.searchsorted(self._keys, keys)
+        return np.where(self._keys[columns] == keys, columns, -1)
+
+    @cached_property
+    def _column_table(self) -> IntArray:
+        table = np.full(self._keys[-1], -1, np.int32)
+        table[self._keys[:-1]] = np.arange(len(self._keys) - 1)
+        return table
 
     @cached_property
     def _keys(self) -> IntArray:

@@ -44,7 +44,7 @@ def learn_rescaling(X: FloatArray, y: IntArray, weights: FloatArray) -> Rescalin
         return standardise
 
     Z = rounded(standardise(X))
-    shares = np.maximum(_share_between_classes(Z, y, weights), _local_share(Z, y))
+    shares = np.maximum(share_between_classes(Z, y, weights), _local_share(Z, y))
     factors = is_used * np.maximum(shares, 1 / len(y)) ** 0.25
     factors /= np.sqrt(np.mean(factors[is_used] ** 2))
     return standardise._replace(factors=standardise.factors * factors)
@@ -84,7 +84,7 @@ def group_means(Z: FloatArray, groups: IntArray, weights: FloatArray) -> FloatAr
     return sparse.csr_array((shares, (groups, np.arange(len(groups))))) @ Z
 
 
-def _share_between_classes(
+def share_between_classes(
     Z: FloatArray, y: IntArray, weights: FloatArray
 ) -> FloatArray:
     """The share of each standardised feature's variance that lies between classes."""

@@ -54,7 +54,9 @@ class Vector(FeatureReader):
                 f"The feature {self.name!r} holds vectors of {self.length} numbers, "
                 f"but row {lengths.index(min(others))} has {min(others)}."
             )
-        return Views(list(numbers.T), is_gap=np.array(lengths) != self.length)
+        return Views(
+            list(numbers.T), is_gap=np.array(lengths) != self.length, is_vector=True
+        )
 
     def typical(self, cells: Cells, views: Views) -> tuple[Any, Views]:
         """The training vector that is nearest to their mean."""

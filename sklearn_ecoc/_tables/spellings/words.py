@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import zlib
+from functools import cache
 from string import punctuation
 from typing import Any
 
@@ -20,7 +21,8 @@ TAG_MARK = re.compile(r"""[|;,](?=\S)|['"], ['"]|^\[['"]|['"]\]$""")
 DIGITS = re.compile(r"\d+")
 
 # Chinese, Japanese and Thai put no spaces between words, so each character counts.
-_WORD = re.compile(r"[\u0e00-\u0e7f\u3040-\u9fff]|[^\s\u0e00-\u0e7f\u3040-\u9fff]+")
+_UNSPACED = r"\u0e00-\u0e7f\u3040-\u9fff"
+_WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
 
 
 def as_text(value: Any) -> str:
@@ -37,6 +39,16 @@ def as_text(value: Any) -> str:
 
 def folded(text: str) -> str:
     return text.strip().casefold()
+
+
+@cache
+def word_pattern() -> str:
+    """A word in any script. To Python, a vowel sign or a joiner is no part of one."""
+    codes = [c for c in range(0x300, 0x20000) if unicodedata.category(chr(c))[0] == "M"]
+    spans = np.split(codes, np.flatnonzero(np.diff(codes) > 1) + 1)
+    signs = "".join(f"{chr(own[0])}-{chr(own[-1])}" for own in spans) + "\u200c\u200d"
+    letters = rf"[^\W{_UNSPACED}]"
+    return rf"{letters}+(?:[{signs}]+{letters}*)*|[{_UNSPACED}][{signs}]*"
 
 
 def hash_words(text: str) -> set[int]:
