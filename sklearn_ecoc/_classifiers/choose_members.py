@@ -8,11 +8,13 @@ from .._inputs.wrapped.estimators import check_trainable, tags_of
 from .._members.boosting import BoostingMember
 from .._members.forest import ForestMember
 from .._members.given import GivenMember
-from .._members.linear import LinearMember, VectorsMember
+from .._members.linear import LinearMember
 from .._members.margin_boosting import MarginBoostingMember
 from .._members.subclasses.member import SubclassMember
 from .._members.task import Candidate, NamedMember, Task
+from .._members.vectors import VectorsMember
 from .._runtime.options import check_option
+from .._tables.vectors import warn_of_unused_encoder
 
 MEMBERS: dict[str, type[NamedMember]] = {
     member.name: member
@@ -45,6 +47,11 @@ def choose_members(estimators: Any, task: Task, verbose: int) -> list[Candidate]
             candidates.append(task.candidate(member))
         elif verbose:
             print(f"The member {entry!r} is not tried: {obstacle}.", file=sys.stderr)
+    uses_texts = "texts" in task.views and VectorsMember.name in (estimators or MEMBERS)
+    if task.text_encoder is not None and not uses_texts:
+        warn_of_unused_encoder(
+            "'vectors' is not in estimators" if "texts" in task.views else None
+        )
     return candidates
 
 

@@ -14,6 +14,7 @@ from .._inputs.training_data import TrainingData
 from .._runtime.chunks import rows_by_group, sample_of
 from .._runtime.types import FloatArray, IntArray
 from .default import deal_folds
+from .hashes import digests
 
 Fit = TypeVar("Fit")
 
@@ -28,6 +29,11 @@ class Split(NamedTuple):
     test: IntArray
     weights: FloatArray
     """Those of the test rows, which all have some. Folds that share a row share it."""
+
+    @property
+    def key(self) -> bytes:
+        """The same for splits that train on the same rows."""
+        return digests([self.train.tobytes()]).tobytes()
 
 
 class Plan(NamedTuple):

@@ -57,7 +57,9 @@ class Member(ABC):
     verbose: int = 0
     most_rows: int | None = field(default=None, kw_only=True)
     all_folds: list[Split] = field(default_factory=list, init=False)
-    """It may be asked to fit only the first ones."""
+    """Those of the plan, of which the last may be spare."""
+    reads: "Member | None" = field(default=None, kw_only=True)
+    """Another member, whose fits this one builds on."""
 
     @abstractmethod
     def fit(self, rows: IntArray, fold: Split | None = None) -> FittedMember:
@@ -67,6 +69,11 @@ class Member(ABC):
     @abstractmethod
     def usual_slopes(self) -> list[float]:
         """A sensible slope for each summary, where no held-out rows say better."""
+
+    def prepare(self, folds: list[Split]) -> None:
+        self.all_folds = folds
+        if self.reads is not None:
+            self.reads.prepare(folds)
 
     def inputs(self, rows: IntArray) -> Any:
         """What its fits' ``summaries`` take for these rows."""

@@ -122,7 +122,7 @@ class BoostingMember(NamedMember):
     def fit(self, rows: IntArray, fold: Split | None = None) -> FittedBoosting:
         data, k = self.training_data(rows), len(self.data.classes)
         X, classes = self.bins(data.X), np.unique(data.y)
-        used = _promising(X, data.y, self.n_categories)
+        used = _promising(X, data.y, data.weights, self.n_categories)
         data = replace(data, X=X[:, used])
         # Each model's label for each class.
         targets = [np.searchsorted(classes, np.arange(k))]
@@ -197,16 +197,18 @@ class BoostingMember(NamedMember):
         return trees, offsets, n_rounds
 
 
-def _promising(X: FloatArray, y: IntArray, n_categories: int) -> IntArray:
-    """The categories, and as many numbers as so few rows can choose among.
+def _promising(
+    X: FloatArray, y: IntArray, weights: FloatArray, n_categories: int
+) -> IntArray:
+    """The categories, and no more numbers than there are rows.
 
-    Those are the ones whose bins differ most between the classes.
+    It keeps those whose bins differ most between the classes.
     """
     n_wanted = n_categories + max(len(y), _LEAST_NUMBERS)
     if X.shape[1] <= n_wanted:
         return np.arange(X.shape[1], dtype=np.int32)
     Z = scale(np.nan_to_num(X, nan=-1))
-    shares = share_between_classes(Z, y, np.ones(len(y)))
+    shares = share_between_classes(Z, y, weights)
     shares[:n_categories] = np.inf
     return np.sort(np.argsort(-shares, kind="stable")[:n_wanted]).astype(np.int32)
 

@@ -1,29 +1,28 @@
-"""A linear SVM for each class against the rest: on all features, or on vectors."""
+"""A linear SVM for each class against the rest."""
 
 import warnings
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 
-from .._folds.cross_fit import Split
+from .._folds.cross_fit import Split, plan_folds
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import sample_of
 from .._runtime.types import FloatArray, IntArray
 from .._tables.encoders import SparseEncoder
-from .._tables.vectors import VectorEncoder
 from .base import FittedMember
-from .task import Candidate, Encoder, NamedMember, Task
+from .task import Candidate, NamedMember, Task
 
 # The softmax weighs the margins by how they do, so they need not be exact. A pass
 # over so many entries for all classes is slow enough to stop sooner still.
 _TOLERANCE, _ROUGH_TOLERANCE, _MANY_ENTRIES = 0.05, 1.0, 10**7
-# C is chosen among these, on the columns of so many classes.
-_STRENGTHS, _N_CLASSES_TRIED = (0.03, 0.1, 0.3, 1.0), 8
+# C is chosen on the columns of so many classes.
+_N_CLASSES_TRIED = 8
 # The mean of folds that each train on this share of the rows is as good as a last fit.
 _MOST_OF_THE_ROWS = 0.7
 UNSEEN_MARGIN = -1.0
@@ -70,17 +69,18 @@ class FittedLinear(FittedMember):
 @dataclass
 class LinearMember(NamedMember):
     name = "linear"
-    views: ClassVar[tuple[str, ...]] = (
+    views = (
         "dense numbers",
         "levels",
         "texts",
         "sparse numbers",
     )
 
+    strengths: tuple[float, ...] = (0.03, 0.1, 0.3, 1.0)
+    """The values of C to try."""
     has_subjects: bool = False
     """Folds that lack a subject would favour a low C, and dilute its weights."""
-    _fits: dict[int, Any] = field(default_factory=dict)
-    """By the number of the fold."""
+    _fits: dict[bytes, Any] = field(default_factory=dict)
 
     @classmethod
     def obstacle(cls, task: Task) -> str | None:
@@ -91,19 +91,14 @@ class LinearMember(NamedMember):
 
     @classmethod
     def candidate(cls, task: Task) -> Candidate:
-        encoder = cls._encoder(task)
+        encoder = SparseEncoder.learn(task.table, task.n_classes)
+        if task.has_subjects:
+            # At the high C that subjects need, splines would follow noise.
+            encoder.knots = encoder.knots[:0]
         # Reading texts takes too long to do it again in each fold.
         data = replace(task.data, X=encoder(task.table))
         member = cls(data, task.seed, task.n_jobs, has_subjects=task.has_subjects)
         return Candidate(cls.name, member, encoder)
-
-    @classmethod
-    def _encoder(cls, task: Task) -> Encoder:
-        encoder = SparseEncoder.learn(task.table, task.n_classes)
-        # At the high C that subjects need, splines would follow noise.
-        return (
-            replace(encoder, knots=encoder.knots[:0]) if task.has_subjects else encoder
-        )
 
     @property
     def usual_slopes(self) -> list[float]:
@@ -113,14 +108,15 @@ class LinearMember(NamedMember):
         return self._fit(self.training_data(rows), self._C)
 
     def fit_folds(self, folds: list[Split]) -> Iterable[Any]:
-        numbers = {id(fold): number for number, fold in enumerate(self.all_folds)}
-        new = [fold for fold in folds if numbers[id(fold)] not in self._fits]
+        """Each fold is fitted once, though the boosting on its margins asks too."""
+        new = {fold.key: fold for fold in folds if fold.key not in self._fits}
         # The workers need C, but not the earlier fits.
         worker = replace(self, _fits={})
         worker._C = self._C
-        for fold, fit in zip(new, NamedMember.fit_folds(worker, new), strict=True):
-            self._fits[numbers[id(fold)]] = fit
-        return [self._fits[numbers[id(fold)]] for fold in folds]
+        self._fits |= zip(
+            new, NamedMember.fit_folds(worker, [*new.values()]), strict=True
+        )
+        return [self._fits[fold.key] for fold in folds]
 
     @cached_property
     def full_fit(self) -> FittedLinear:
@@ -137,34 +133,41 @@ class LinearMember(NamedMember):
         return self.fit(rows)
 
     def held_out_margins(self) -> FloatArray:
-        """Each row's margins from a fold that holds it out, if any does."""
-        y, k = self.data.y, len(self.data.classes)
-        margins = np.full((len(y), k), np.nan)
-        for fold, fit in zip(
-            self.all_folds, self.fit_folds(self.all_folds), strict=True
-        ):
-            if fit is not None:
+        """Each row's margins from a fit that has not seen it."""
+        n, k = len(self.data.y), len(self.data.classes)
+        margins, is_done = np.full((n, k), UNSEEN_MARGIN), np.zeros(n, bool)
+
+        def fill_in(folds: list[Split]) -> None:
+            for fold, fit in zip(folds, self.fit_folds(folds), strict=True):
                 # A fold may test only a sample of the rows that it holds out.
-                rows = np.union1d(
-                    fold.test, np.setdiff1d(np.arange(len(y)), fold.train)
-                )
-                margins[rows] = fit.margins(self.inputs(rows))
-        if len(rows := np.flatnonzero(np.isnan(margins[:, 0]))):
-            margins[rows] = self.full_fit.margins(self.inputs(rows))
+                rows = np.setdiff1d(np.flatnonzero(~is_done), fold.train)
+                rows = np.union1d(rows, fold.test)
+                if fit is not None:
+                    margins[rows], is_done[rows] = fit.margins(self.inputs(rows)), True
+
+        fill_in(self.all_folds)
+        if not is_done.all():
+            # The user's folds train on some rows every time.
+            own = margins[is_done]
+            was_done = is_done.copy()
+            fill_in(plan_folds(None, self.data).folds)
+            margins[was_done] = own
         return margins
 
     @cached_property
     def _C(self) -> float:
         """The one whose squared hinge loss is least on the first fold."""
         if not self.all_folds or self.has_subjects:
-            return _STRENGTHS[-1]
+            return 1.0
         train, test, weights = self.all_folds[0]
         known = np.unique(self.data.y[train])
         if len(known) < 2:
-            return _STRENGTHS[-1]
+            return 1.0
         tried, data = sample_of(known, _N_CLASSES_TRIED), self.training_data(train)
+        # The classes that are not tried are merged into one, which is far quicker.
         rest = np.setdiff1d(known, tried)
-        data = replace(data, y=np.where(np.isin(data.y, rest), rest[:1].sum(), data.y))
+        if len(rest):
+            data = replace(data, y=np.where(np.isin(data.y, rest), rest[0], data.y))
         X, signs = self.inputs(test), np.where(self.data.y[test, None] == tried, 1, -1)
 
         def loss(C: float) -> float:
@@ -173,7 +176,7 @@ class LinearMember(NamedMember):
             )
             return float(weights @ np.sum(shortfalls**2, axis=1))
 
-        return min(_STRENGTHS, key=loss)
+        return min(self.strengths, key=loss)
 
     def _fit(self, data: TrainingData, C: float) -> FittedLinear:
         is_slow = self.data.X.size * len(data.classes) > _MANY_ENTRIES
@@ -188,16 +191,3 @@ class LinearMember(NamedMember):
         return FittedLinear(
             weights, svm.intercept_ * signs, svm.classes_, len(data.classes)
         )
-
-
-class VectorsMember(LinearMember):
-    name = "vectors"
-    views = ("vectors",)
-
-    @classmethod
-    def obstacle(cls, task: Task) -> str | None:
-        return None
-
-    @classmethod
-    def _encoder(cls, task: Task) -> Encoder:
-        return VectorEncoder.learn(task.table, task.text_encoder)

@@ -52,21 +52,23 @@ class FittedMarginBoosting(FittedMember):
 @dataclass
 class MarginBoostingMember(NamedMember):
     name = "margin_boosting"
-    reads = LinearMember
 
     task: Task = field(kw_only=True)
-    linear: Any = field(kw_only=True)
+    reads: LinearMember = field(kw_only=True)
 
     @classmethod
     def obstacle(cls, task: Task) -> str | None:
-        return cls.reads.obstacle(task) or BoostingMember.obstacle(task, _MOST_CLASSES)
+        return LinearMember.obstacle(task) or BoostingMember.obstacle(
+            task, _MOST_CLASSES
+        )
 
     @classmethod
     def candidate(cls, task: Task) -> Candidate:
-        _, linear, of_linear = task.candidate(cls.reads)
+        _, linear, of_linear = task.candidate(LinearMember)
         assert of_linear is not None
+        assert isinstance(linear, LinearMember)
         encoder = PairEncoder(CodeEncoder(N_INDICATORS), of_linear)
-        member = cls(task.encoded(encoder.dense), task=task, linear=linear)
+        member = cls(task.encoded(encoder.dense), task=task, reads=linear)
         return Candidate(cls.name, member, encoder)
 
     @property
@@ -74,22 +76,21 @@ class MarginBoostingMember(NamedMember):
         return [1.0]
 
     def inputs(self, rows: IntArray) -> Any:
-        return super().inputs(rows), self.linear.inputs(rows)
+        return super().inputs(rows), self.reads.inputs(rows)
 
     @cached_property
     def _boosting(self) -> BoostingMember:
         # On its own training rows, the linear member would seem never to be wrong.
-        self.linear.all_folds = self.all_folds
-        X = np.hstack([self.data.X.copy(), self.linear.held_out_margins()])
+        X = np.hstack([self.data.X.copy(), self.reads.held_out_margins()])
         rate = RATE / 2 if self.task.n_classes <= _FEW_CLASSES else RATE
         return BoostingMember.on(replace(self.data, X=X), self.task, FEW_LEAVES, rate)
 
     def fit_folds(self, folds: list[Split]) -> Iterable[FittedMarginBoosting | None]:
         pairs = zip(
-            self._boosting.fit_folds(folds), self.linear.fit_folds(folds), strict=True
+            self._boosting.fit_folds(folds), self.reads.fit_folds(folds), strict=True
         )
         return [own and FittedMarginBoosting(linear, own) for own, linear in pairs]
 
     def fit(self, rows: IntArray, fold: Split | None = None) -> FittedMarginBoosting:
         boosting = self._boosting.fit(rows)
-        return FittedMarginBoosting(self.linear.full_fit, boosting)
+        return FittedMarginBoosting(self.reads.full_fit, boosting)

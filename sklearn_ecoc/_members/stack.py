@@ -65,13 +65,13 @@ def fit_stack(
     """
     plan = plan_folds(cv, data, stop_early=True)
     for member in members:
-        member.all_folds = plan.folds + plan.spare
+        member.prepare(plan.folds + plan.spare)
     n_fits = len(members) * (len(plan.folds) + 1)
     with closing(progress_bar(n_fits, verbose, "model")) as progress:
         judge = _Judge(members, data, progress)
         folds, tried = plan.folds, frozenset(range(len(members)))
         if isinstance(cv, str):
-            # Otherwise rows that a member was fitted on would make it look too good.
+            # Only if asked, since its own rows make a member look too good.
             judge.hold_out([[member.full_fit for member in members]], [plan.whole])
         elif (
             len(members) > 1

@@ -65,8 +65,6 @@ class NamedMember(Member):
     name: ClassVar[str]
     #: It needs a table that has one of these.
     views: ClassVar[tuple[str, ...]] = ("dense numbers", "levels")
-    #: A member whose fits it reads.
-    reads: ClassVar[type["NamedMember"] | None] = None
 
     @classmethod
     def lacks(cls, task: Task) -> str | None:

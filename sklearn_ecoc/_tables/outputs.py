@@ -13,6 +13,7 @@ from .encoders import (
     DenseEncoder,
     NumberEncoder,
     SparseEncoder,
+    side_by_side,
     sparse_factors,
 )
 from .reader import TableReader
@@ -59,8 +60,10 @@ class SparseOutput:
     def learn(cls, table: Table, n_classes: int) -> Self:
         return cls(SparseEncoder.learn(table, n_classes))
 
-    def __call__(self, table: Table) -> Any:
-        return sparse.csr_array(self.encoder(table), dtype=np.float64) * _LENGTH
+    def __call__(self, table: Table, vectors: list[Any]) -> Any:
+        return (
+            side_by_side([self.encoder(table), *vectors]).astype(np.float64) * _LENGTH
+        )
 
     def names(self, names: Names, features: list[str]) -> list[str]:
         encoder, found = self.encoder, []
@@ -110,10 +113,12 @@ class DenseOutput:
         factors = sparse_factors(table.sparse_numbers)
         return cls(DenseEncoder.learn(table, _MOST_LEVELS), texts, factors)
 
-    def __call__(self, table: Table) -> FloatArray:
+    def __call__(self, table: Table, vectors: list[Any]) -> FloatArray:
         blocks = [each(table.texts[:, at]) for at, each in enumerate(self.texts)]
         if len(self.factors):
             blocks.append(table.sparse_numbers.toarray() * self.factors)
+        # A mean square of 1, as the numbers have.
+        blocks += [sparse.csr_array(v).toarray() * v.shape[1] ** 0.5 for v in vectors]
         return np.hstack([self.encoder(table), *blocks], dtype=np.float64)
 
     def names(self, names: Names, features: list[str]) -> list[str]:

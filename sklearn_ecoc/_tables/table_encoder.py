@@ -6,7 +6,6 @@ from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.utils import InputTags, Tags, check_consistent_length
 from sklearn.utils.validation import check_is_fitted
@@ -18,11 +17,10 @@ from .._runtime.options import check_flag
 from .._runtime.sklearn_private import check_feature_names_in, gives_frames
 from .._runtime.types import IntArray
 from .display import ReadsTablesMixin
-from .encoders import side_by_side
 from .outputs import DenseOutput, Names, SparseOutput
 from .reader import TableReader
 from .table import Table
-from .vectors import TextVectors, check_text_encoder
+from .vectors import TextVectors, check_text_encoder, warn_of_unused_encoder
 
 
 class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator):
@@ -147,22 +145,15 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
             else DenseOutput.learn(table)
         )
         has_vectors = self.text_encoder is not None and table.texts.size
+        if self.text_encoder is not None and not has_vectors:
+            warn_of_unused_encoder()
         self._vectors_ = TextVectors(self.text_encoder) if has_vectors else None
         self._keep_reader(reader)
         return table
 
     def _encode(self, table: Table) -> Any:
-        X = self._output_(table)
-        if self._vectors_ is None:
-            return X
-        blocks = self._vectors_(table.texts)
-        if sparse.issparse(X):
-            return side_by_side([X, *blocks]).astype(np.float64)
-        # A mean square of 1, as the numbers have.
-        dense = (
-            sparse.csr_array(own).toarray() * own.shape[1] ** 0.5 for own in blocks
-        )
-        return np.hstack([X, *dense])
+        vectors = self._vectors_(table.texts) if self._vectors_ else []
+        return self._output_(table, vectors)
 
     def transform(self, X: Any) -> Any:
         """Encode rows. A frame's features are matched by name, in any order.

@@ -26,7 +26,7 @@ _LONG_TEXT, _LONG_RATIO = 1000, 10
 
 @dataclass
 class Terms:
-    """``TfidfVectorizer(sublinear_tf=True)``, but it cuts each word into runs once."""
+    """Sublinear TF-IDF of the commonest terms. Each word is cut into runs just once."""
 
     counter: CountVectorizer
     idf: FloatArray

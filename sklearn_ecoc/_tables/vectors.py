@@ -1,5 +1,6 @@
 """Vectors: features of that kind, and what a pretrained model makes of texts."""
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Self
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.exceptions import NotFittedError
 from sklearn.preprocessing import normalize
+from sklearn.utils import check_array
 
 from .._inputs.frames.cells import encode_objects
 from .._runtime.types import IntArray
@@ -25,6 +27,11 @@ def check_text_encoder(encoder: Any) -> None:
         )
 
 
+def warn_of_unused_encoder(why: str | None = None) -> None:
+    why = why or "no feature is read as text. Give one as 'text' in feature_kinds"
+    warnings.warn(f"text_encoder is not used, since {why}.", UserWarning, stacklevel=4)
+
+
 @dataclass
 class TextVectors:
     """The user's ``text_encoder``, which is never fitted."""
@@ -36,14 +43,14 @@ class TextVectors:
     def __call__(self, texts: NDArray[Any]) -> list[Any]:
         """A block of rows of unit length for each text feature. An empty text is 0."""
         distinct, places = encode_objects(t if t.strip() else None for t in texts.flat)
-        vectors = (
-            self._checked(distinct) if distinct else np.empty((0, self.width or 0))
-        )
+        nothing = sparse.csr_array((0, self.width or 0))
+        vectors = self._checked(distinct) if distinct else nothing
         stack = sparse.vstack if sparse.issparse(vectors) else np.vstack
         # A gap's place is the last.
         vectors = normalize(
             stack([vectors, np.zeros((1, vectors.shape[1]), np.float32)])
         )
+        vectors = sparse.csr_array(vectors) if sparse.issparse(vectors) else vectors
         return [vectors[own] for own in places.reshape(texts.shape).T]
 
     def _checked(self, texts: list[str]) -> Any:
@@ -55,29 +62,31 @@ class TextVectors:
                 "text_encoder is taken as pretrained, but is not fitted. Fit it, and "
                 "wrap it in FrozenEstimator, so that a search or a rule keeps it so."
             ) from error
-        vectors = (
-            sparse.csr_array(answer) if sparse.issparse(answer) else np.asarray(answer)
-        )
-        is_table = (
-            vectors.ndim == 2 and vectors.dtype.kind in "biuf" and vectors.shape[1]
-        )
-        if not is_table or vectors.shape[0] != len(texts):
+        try:
+            vectors = check_array(
+                answer, "csr", dtype=np.float32, ensure_all_finite=False
+            )
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"text_encoder must give a row of numbers for each text. {error}"
+            ) from error
+        if vectors.shape[0] != len(texts):
             raise ValueError(
                 f"text_encoder must give a row of numbers for each of the {len(texts)} "
-                f"texts; got shape {vectors.shape} and dtype {vectors.dtype}."
+                f"texts; got shape {vectors.shape}."
             )
         if self.width not in (None, vectors.shape[1]):
             raise ValueError(
                 f"text_encoder gives {vectors.shape[1]} numbers for a text, but gave "
                 f"{self.width} at fit. Use the same encoder, or fit again."
             )
-        if not (is_finite := np.isfinite(abs(vectors).sum(axis=1))).all():
+        if not (is_finite := np.isfinite(np.ravel(abs(vectors).sum(axis=1)))).all():
             raise ValueError(
                 "text_encoder gives NaN or infinity for the text "
                 f"{texts[is_finite.argmin()][:80]!r}."
             )
         self.width = vectors.shape[1]
-        return vectors.astype(np.float32)
+        return vectors
 
 
 @dataclass

@@ -49,16 +49,16 @@ def pick_candidates(
     y: IntArray,
     weights: FloatArray,
     possible: IntArray,
-    n_summaries: int,
+    n_values: int,
     usual_slopes: FloatArray,
 ) -> Candidates:
     """What the fit needs of some held-out rows, if all such rows have
-    ``n_summaries`` for each class.
+    ``n_values`` summaries for each class.
 
     Only the ``possible`` classes take part, and rows of other classes are left out.
     """
     k = summaries.shape[2]
-    n_kept = min(k, max(_LEAST_CANDIDATES, _MAX_SUMMARIES // n_summaries))
+    n_kept = min(k, max(_LEAST_CANDIDATES, _MAX_SUMMARIES // n_values))
     rows = np.flatnonzero(np.isin(y, possible))
     distances = np.full((len(rows), k), np.inf)
     usual_scores = np.tensordot(usual_slopes, summaries, 1)

@@ -14,6 +14,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 from sklearn_ecoc import BlendedClassifier, TableEncoder
+from sklearn_ecoc._members.linear import LinearMember
 from sklearn_ecoc._tables.terms import Terms
 
 blend = partial(BlendedClassifier, random_state=0)
@@ -132,8 +133,8 @@ def test_features_of_the_kind_vector_get_that_member_too():
 @pytest.mark.parametrize(
     ("encoder", "message"),
     [
-        (Thesaurus(lambda v: v[1:]), "a row of numbers for each of the"),
-        (Thesaurus(lambda v: v[:, 0]), r"got shape \(\d+,\)"),
+        (Thesaurus(lambda v: v[1:]), "a row of numbers for each"),
+        (Thesaurus(lambda v: v[:, 0]), "a row of numbers for each text"),
         (Thesaurus(lambda v: v * np.nan), "NaN or infinity for the text 'my card'"),
         (TfidfVectorizer(), "FrozenEstimator"),
         ("all-MiniLM-L6-v2", "such as a SentenceTransformer"),
@@ -159,7 +160,7 @@ def test_the_table_encoder_adds_the_vectors(is_sparse):
     found = sparse.csr_array(encoder.transform(NEW[0])).toarray()
     assert found.shape[1] == len(names := encoder.get_feature_names_out())
     assert names[-1] == "x0_vector_2"
-    assert_allclose(found[:, -3:].argmax(axis=1), NEW[1])
+    assert_allclose(found[:, -3:], np.eye(3)[NEW[1]] * (0.5 if is_sparse else 3**0.5))
 
 
 @pytest.mark.parametrize("name", ["vectors", "margin_boosting"])
@@ -170,3 +171,40 @@ def test_a_member_of_ones_own_may_bear_a_new_name(name, iris):
 def test_verbose_counts_the_fits(capsys):
     blend(text_encoder=Thesaurus(), verbose=1).fit(*TRAIN)
     assert "12/12" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    "cv", [5, [(np.arange(225), np.arange(225, 300))], "in_sample"]
+)
+def test_the_margins_that_are_boosted_do_not_give_random_labels_away(cv, monkeypatch):
+    def record(self):
+        seen.append(margins := held_out_margins(self))
+        return margins
+
+    seen, held_out_margins = [], LinearMember.held_out_margins
+    monkeypatch.setattr(LinearMember, "held_out_margins", record)
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {"note": [f"{rng.bytes(3).hex()} {rng.bytes(3).hex()}" for _ in range(300)]}
+    )
+    y = rng.integers(2, size=300)
+    blend(["margin_boosting"], cv=cv).fit(X.assign(size=rng.random(300)), y)
+    assert np.mean(seen[0].argmax(axis=1) == y) < 0.6
+
+
+def test_an_encoder_that_is_not_used_warns(iris):
+    for model, data in [
+        (blend(["linear"], text_encoder=Thesaurus()), TRAIN),
+        (blend(["linear"], text_encoder=Thesaurus()), iris),
+        (TableEncoder(text_encoder=Thesaurus()), iris),
+    ]:
+        with pytest.warns(UserWarning, match="text_encoder is not used"):
+            model.fit(*data)
+
+
+def test_long_texts_keep_no_term_of_a_single_text():
+    def words(length):
+        texts = [f"{word} {'again ' * length}" for word in ("card", "card", "loan")]
+        return set(TableEncoder().fit(texts).get_feature_names_out())
+
+    assert {"x0_word_loan", "x0_chars_car"} <= words(16) - words(17)
