@@ -22,7 +22,7 @@ docs: $(VENV)/.with-docs
 	$(RUN) -m sphinx -W --keep-going -b html docs docs/_build/html
 
 bench: $(VENV)/.with-bench $(VENV)/.peers
-	for name in blend business novelty wide export accuracy native published probabilities reweighting decisions speed linear scale metrics descriptive; \
+	for name in blend business trust novelty wide export accuracy native published probabilities reweighting decisions speed linear scale metrics descriptive; \
 	do $(RUN) benchmarks/$$name.py || exit; done
 
 clean:

@@ -1,7 +1,7 @@
 """BlendedClassifier beside CatBoost and LightGBM, on tables and texts as they come.
 
 Name the parts to run: tables, catboost, all_rows, clean_sets, texts, few_texts, wide,
-size_and_one_row, reasons, large. CatBoost's figures are cached, since they take long.
+size_and_one_row, large. CatBoost's figures are cached, since they take long.
 """
 
 import pickle
@@ -26,7 +26,6 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from sklearn_ecoc import BlendedClassifier, SubclassCodeClassifier
-from sklearn_ecoc.inspection import explain_features
 
 
 def blend():
@@ -121,16 +120,6 @@ def size_and_one_row():
     print_table("ms for one row of loan_grade", [1000 * seconds_in_turns(calls)])
 
 
-def reasons():
-    X, X_test, y, _ = raw_split("loan_grade", max_rows=None)
-    model, rows = blend().fit(X, y), X_test[:100]
-    start = time.process_time()
-    why = explain_features(model, rows)
-    spent = time.process_time() - start
-    figures = {"features": why.contributions.shape[1], "CPU seconds": spent}
-    print_table("Reasons for 100 rows of loan_grade", [figures])
-
-
 def _fit_mixed(n_rows, n_classes):
     """Fit 14 numbers, some skewed or with gaps, and 6 categories."""
     rng = np.random.default_rng(0)
@@ -156,7 +145,7 @@ def large():
 
 if __name__ == "__main__":
     public = (
-        [tables, catboost, all_rows, texts, few_texts, size_and_one_row, reasons]
+        [tables, catboost, all_rows, texts, few_texts, size_and_one_row]
         if FOLDER
         else []
     )

@@ -20,6 +20,7 @@ from sklearn_ecoc import (
     ReweightedArgmax,
     TableEncoder,
 )
+from sklearn_ecoc.inspection import assess
 
 FEATURES = ["purpose", "home", "region", "income", "amount", "age", "missed"]
 OUTCOMES = np.array(["default", "early", "late", "on time"])
@@ -106,6 +107,8 @@ def main():
     for name, kind in blend.feature_kinds_.items():
         print(f"  {name:10}{kind}")
     print("\nA made-up table proves little. docs/performance.rst has public ones.")
+    print("\nWhether to trust the blend, by inspection.assess")
+    print(assess(blend, split[1], split[3], random_state=0))
 
 
 if __name__ == "__main__":

@@ -280,7 +280,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         """
         X = self._check_X(X)
         table = self._read(X)
-        scores = np.concatenate(list(self._chunks_of_table(table, X)))
+        scores = self._scores_of_table(table, X)
         if self._typicality_ is None:
             found = log_softmax(scores, axis=1).max(axis=1)
         else:
@@ -310,6 +310,10 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
 
     def _read(self, X: Any) -> Table:
         return self._reader_.read(X, type(self).__name__)
+
+    def _scores_of_table(self, table: Table, X: Any) -> FloatArray:
+        """X is needed only if a member of the user's own is kept."""
+        return np.concatenate(list(self._chunks_of_table(table, X)))
 
     def _chunks_of_table(self, table: Table, X: Any) -> Iterator[FloatArray]:
         stack = self._stack()

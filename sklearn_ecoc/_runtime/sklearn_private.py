@@ -4,13 +4,14 @@ import inspect
 from typing import Any
 
 from sklearn.utils import _safe_indexing as safe_indexing
-from sklearn.utils._set_output import _get_output_config
+from sklearn.utils._set_output import _get_output_config, _wrap_data_with_container
 from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import _check_feature_names_in as check_feature_names_in
 from sklearn.utils.validation import _num_samples as num_samples
 
 __all__ = [
     "BALANCES_BY_WEIGHT",
+    "as_output_of",
     "boosted_trees",
     "boosting_progress",
     "check_feature_names_in",
@@ -26,6 +27,11 @@ __all__ = [
 BALANCES_BY_WEIGHT = (
     "sample_weight" in inspect.signature(compute_class_weight).parameters
 )
+
+
+def as_output_of(transformer: Any, X: Any) -> Any:
+    """X in the container that ``set_output`` asks the transformer for."""
+    return _wrap_data_with_container("transform", X, None, transformer)
 
 
 def gives_frames(transformer: Any) -> bool:

@@ -12,6 +12,7 @@ from .reader import TableReader
 
 # A notebook lists only so many features in a line.
 _MOST_NAMES = 50
+_CELL_STYLE = "text-align: left; padding-right: 1em"
 _ON_SUBJECTS = "its rows come in runs, which default folds take for subjects"
 
 
@@ -73,7 +74,7 @@ def describe_features(reader: TableReader) -> list[list[str]]:
 
 def html_table(header: list[str], rows: list[list[str]]) -> str:
     def line(tag: str, cells: Iterable[str]) -> str:
-        cells = (f'<{tag} style="text-align: left">{escape(c)}</{tag}>' for c in cells)
+        cells = (f'<{tag} style="{_CELL_STYLE}">{escape(c)}</{tag}>' for c in cells)
         return f"<tr>{''.join(cells)}</tr>"
 
     lines = line("th", header) + "".join(line("td", row) for row in rows)

@@ -1,6 +1,6 @@
-"""Replace some cells of a table by those of one row, and keep the table's type."""
+"""Make rows from the cells of other rows, and keep the table's type."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import narwhals as nw
@@ -8,50 +8,79 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-from .._inputs.frames.cells import as_cells, feature_cells, is_missing
-from .._inputs.frames.headers import is_frame
+from .._inputs.frames.cells import is_missing
 from .._runtime.types import BoolArray, IntArray
+from .sources import Source
+
+
+def take_cells(X: Any, picks: IntArray) -> Any:
+    """Row i has feature j from the row ``picks[i, j]`` of X."""
+    if sparse.issparse(X):
+        by_feature = sparse.csc_array(X)
+        # Neighbouring features mostly come from the same rows.
+        starts = np.flatnonzero(np.append(True, np.diff(picks).any(axis=0)))
+        ends = [*starts[1:], X.shape[1]]
+        blocks = [
+            by_feature[:, a:b].tocsr()[picks[:, a]]
+            for a, b in zip(starts, ends, strict=True)
+        ]
+        return type(X)(sparse.hstack(blocks, format="csr"))
+    source = Source.of(X)
+    if source.form == "frame":
+        frame = nw.from_native(source.X, eager_only=True)
+        mixed = {
+            name: frame.get_column(name)[at]
+            for name, at in zip(frame.columns, picks.T, strict=True)
+        }
+        return nw.from_dict(mixed, backend=frame.implementation).to_native()
+    if source.form == "dicts":
+        return [
+            {
+                key: source.X[at][key]
+                for key, at in zip(source.keys, own, strict=True)
+                if key in source.X[at]
+            }
+            for own in picks
+        ]
+    cells = np.take_along_axis(source.X, picks, axis=0)
+    return cells[:, 0] if source.form == "texts" else cells
 
 
 def mix_rows(
-    X: Any, others: Any, rows: IntArray, keeps: BoolArray, names: Sequence[Any] = ()
+    X: Any, others: Mapping[Any, Any], rows: IntArray, keeps: BoolArray
 ) -> Any:
-    """These rows of X where ``keeps`` says so, and elsewhere a cell of ``others``.
+    """These rows of X where ``keeps`` says so, and elsewhere other cells.
 
-    A list of dicts needs the features' ``names``.
+    ``others`` has them for each feature in turn: one for all rows, or one for each.
     """
-    picks = np.where(keeps, rows[:, None], -1).T
-    if is_frame(X):
-        frame = nw.from_native(X, eager_only=True)
-        mixed = {
-            name: _like(frame.get_column(name), _pick(feature_cells(X[name]), cell, at))
-            for name, cell, at in zip(frame.columns, others, picks, strict=True)
-        }
-        return nw.from_dict(mixed, backend=frame.implementation).to_native()
-    cells = X.toarray() if sparse.issparse(X) else as_cells(X)
-    if cells.ndim == 1 and isinstance(cells[0], Mapping):
-        return [
-            {
-                name: row.get(name) if is_kept else other
-                for name, other, is_kept in zip(names, others, keep, strict=True)
-            }
-            for row, keep in zip(cells[rows], keeps, strict=True)
-        ]
-    features = cells.reshape(len(cells), -1).T
-    table = np.column_stack(list(map(_pick, features, others, picks)))
-    return table[:, 0] if cells.ndim == 1 else table
+    source, mixed = Source.of(X), {}
+    keys = list(others) if source.form == "dicts" else source.keys
+    for key, cells, is_kept in zip(keys, others.values(), keeps.T, strict=True):
+        own = source.cells(key, key).raw[rows]
+        mixed[key] = np.where(is_kept, own, _with_gaps_of(own, cells))
+    if source.form == "frame":
+        frame = nw.from_native(source.X, eager_only=True)
+        series = {n: _like(frame.get_column(n), own) for n, own in mixed.items()}
+        return nw.from_dict(series, backend=frame.implementation).to_native()
+    table = np.column_stack([*mixed.values()])
+    if source.form == "dicts":
+        return [dict(zip(mixed, row, strict=True)) for row in table]
+    return table[:, 0] if source.form == "texts" else table
 
 
-def _pick(cells: NDArray[Any], last: Any, places: IntArray) -> NDArray[Any]:
-    """Some of a feature's cells, after one more is added at the end."""
-    if last is None and cells.dtype.kind in "biufmM":
-        last = np.array("NaT", cells.dtype) if cells.dtype.kind in "mM" else np.nan
-    last = (
-        np.fromiter([last], object)
-        if isinstance(last, str | list)
-        else np.atleast_1d(last)
+def as_cells_of_one_row(cell: Any) -> NDArray[Any]:
+    return (
+        np.fromiter([cell], object)
+        if isinstance(cell, str | list)
+        else np.atleast_1d(cell)
     )
-    return np.concatenate([cells, last])[places]
+
+
+def _with_gaps_of(own: NDArray[Any], cells: NDArray[Any]) -> NDArray[Any]:
+    """None as the gap that suits the feature's own cells."""
+    if own.dtype.kind not in "biufmM" or any(cell is not None for cell in cells):
+        return cells
+    return np.array("NaT", own.dtype) if own.dtype.kind in "mM" else np.array(np.nan)
 
 
 def _like(series: Any, cells: NDArray[Any]) -> Any:

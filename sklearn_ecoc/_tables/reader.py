@@ -96,7 +96,7 @@ class TableReader:
             return table
         source = Source.of(
             X.toarray() if sparse.issparse(X) else X,
-            expects_texts=self.n_features == 1 and self.features[0].kind == "text",
+            expects_texts=self._expects_texts,
         )
         keys, views = self._keys(source, owner), {}
         for at in self.order:
@@ -117,6 +117,20 @@ class TableReader:
             ],
             bool,
         )
+
+    def raw_cells(self, X: Any) -> dict[Any, NDArray[Any]]:
+        """The cells of each training feature that X has, as they were given."""
+        source = Source.of(X, expects_texts=self._expects_texts)
+        keys = zip(self.features, self._keys(source, "the model"), strict=True)
+        return {
+            feature.name: source.cells(key, feature.name).raw
+            for feature, key in keys
+            if source.form == "dicts" or key in source.keys
+        }
+
+    @property
+    def _expects_texts(self) -> bool:
+        return self.n_features == 1 and self.features[0].kind == "text"
 
     def as_at_fit(self, X: Any) -> Any:
         """A frame with just the training features, in their order; else X itself."""

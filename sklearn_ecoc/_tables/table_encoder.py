@@ -126,7 +126,7 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
         encoded : ndarray or CSR array of shape (n_samples, n_features_out)
             As from ``transform``.
         """
-        return self._encode(self._fit(X, y))
+        return self._encode_table(self._fit(X, y))
 
     def _fit(self, X: Any, y: Any) -> Table:
         if self.sparse_output is not None:
@@ -151,7 +151,7 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
         self._keep_reader(reader)
         return table
 
-    def _encode(self, table: Table) -> Any:
+    def _encode_table(self, table: Table) -> Any:
         vectors = self._vectors_(table.texts) if self._vectors_ else []
         return self._output_(table, vectors)
 
@@ -170,7 +170,7 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
         """
         check_is_fitted(self)
         X = as_rows(X, pairwise=False)
-        return self._encode(self._reader_.read(X, type(self).__name__))
+        return self._encode_table(self._reader_.read(X, type(self).__name__))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
         """Name the columns of the output.

@@ -45,9 +45,10 @@ class Terms:
         return cls(counter, 1 + np.log((1 + len(texts)) / (1 + n_texts[kept])))
 
     def __call__(self, texts: Any) -> sparse.csr_array:
-        counts = _count(self.counter, self.counter.transform, texts)
+        distinct, places = encode_objects(texts)
+        counts = _count(self.counter, self.counter.transform, distinct)
         counts.data = (1 + np.log(counts.data)) * self.idf[counts.indices]
-        return normalize(counts, copy=False)
+        return normalize(counts, copy=False)[places]
 
 
 def _count(counter: CountVectorizer, method: Any, texts: Any) -> sparse.csr_array:

@@ -1,11 +1,13 @@
 """Which features made one class beat another."""
 
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import is_regressor
+from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
 
 from .._classifiers.blended import BlendedClassifier
@@ -14,14 +16,17 @@ from .._classifiers.coupled import CoupledProbaClassifier
 from .._classifiers.stacked import StackedCodeClassifier
 from .._classifiers.subclass import SubclassCodeClassifier
 from .._columns.columns import Columns
-from .._decisions.base import DecisionRule
 from .._decisions.minimum_cost import MinimumCostClassifier
 from .._inputs.classes.labels import label_keys
+from .._runtime.options import check_flag
 from .._runtime.types import FloatArray, IntArray
+from .._tables.lost_features import allowing_lost_features
 from ._explain import find_rivals
-from ._mixtures import find_mixtures
+from ._inside import Inside, class_scores_of
+from ._mixtures import number_mixtures
 from ._model import find_classifier, find_code_classifier, find_feature_names
-from ._shapley import lead, shapley_values
+from ._shapley import lead, mean_shapley_values, shapley_values
+from ._table_mixtures import TableModel
 
 # Leaves room for margins that were computed in single precision.
 _TOLERANCE = 1e-4
@@ -35,16 +40,25 @@ class FeatureExplanation(NamedTuple):
     feature_names: NDArray[Any] | None
 
 
-def explain_features(model: Any, X: Any, *, versus: Any = None) -> FeatureExplanation:
+def explain_features(
+    model: Any,
+    X: Any,
+    *,
+    versus: Any = None,
+    background: Any = None,
+    by_word: bool = False,
+) -> FeatureExplanation:
     """Share out the predicted class's lead over another among the features.
 
-    For a blend, sub-classes, and coupled or stacked linear columns, the lead is the
-    model's own log-odds, and the contributions are Shapley values: what each feature
-    adds as a baseline row is changed into the sample. They are exact if up to 8
+    The lead is the model's own log-odds or, without probabilities, the difference of
+    its scores. The contributions are Shapley values: what each feature adds as a
+    baseline row is changed into the sample. They are exact if up to 8
     features differ from the baseline, and are otherwise estimated from six fixed
     orders. Beyond 1,000, neighbouring features share a block's contribution equally.
 
-    For other decoders, the lead is the summed margin of the linear columns that set
+    For a distance decoder, the calibrated one or coverage counts, with neither a
+    ``TableEncoder`` nor a background, the lead is the summed margin of the linear
+    columns that set
     the two classes against each other, and a contribution is a feature's value times
     its coefficient. That sum can be negative, since the other columns have a say in
     the prediction too. See :ref:`reasons`.
@@ -52,21 +66,29 @@ def explain_features(model: Any, X: Any, *, versus: Any = None) -> FeatureExplan
     Parameters
     ----------
     model : estimator
-        A fitted blend, sub-class model, or code classifier whose columns have
-        ``coef_`` and ``intercept_``; or a pipeline, search or decision rule around
-        one. Log-odds are explained for the class that a rule predicts or, where it
+        A fitted classifier, or a pipeline, search or decision rule around one. Without
+        a ``TableEncoder`` or a background, it must be a blend, a sub-class model, or a
+        code classifier whose columns have ``coef_`` and ``intercept_``.
+        Log-odds are explained for the class that a rule predicts or, where it
         names none, its likeliest. Margins are for the code classifier's own prediction.
     X : array-like of shape (n_samples, n_features)
         The samples to explain, as the model takes them.
     versus : label or array-like of shape (n_samples,), default=None
         The class to compare with, such as the true one. By default, the runner-up.
+    background : array-like, default=None
+        Rows like X to compare with, in place of one typical row. About 50 training rows
+        will do, and the time grows with their number.
+    by_word : bool, default=False
+        Whether to share a text's contribution among its words. A word is named as
+        "feature: word", or alone for a sequence of texts.
 
     Returns
     -------
     explanation : named tuple
         ``predicted`` and ``versus`` hold a label for each sample. ``contributions``
-        has an entry for each feature that the classifier sees, in the order of its
-        training data, and is a CSR array if those are sparse. An entry above 0 speaks
+        has an entry for each feature that a ``TableEncoder``, or else the classifier,
+        sees, in the order of its training data. It is a CSR array if those are sparse,
+        or with ``by_word``. An entry above 0 speaks
         for the predicted class. A row's sum plus its ``intercept``, which is the
         baseline's lead, is the sample's lead. ``feature_names`` is None if the model
         has none.
@@ -91,23 +113,25 @@ def explain_features(model: Any, X: Any, *, versus: Any = None) -> FeatureExplan
     >>> explain_features(model, X[:2]).contributions.shape
     (2, 4)
     """
-    outer, X = find_classifier(model, X)
-    classifier, inner_X, places = _inside_rules(outer, X)
-    if not isinstance(classifier, BlendedClassifier | SubclassCodeClassifier):
-        classifier, inner_X = find_code_classifier(classifier, inner_X)
-        if classifier._pairwise_:
-            raise TypeError(
-                "A precomputed kernel has no features. Fit on the features."
+    check_flag("by_word", by_word)
+    outer, outer_X = find_classifier(model, X)
+    inside = Inside.of(model)
+    X, background = inside.prepared(X), inside.prepared(background)
+    table_model = inside.table_model(X)
+    if table_model is None and background is None:
+        background = _natural_baseline(inside.classifier)
+        if background is None:
+            why = _explain_margins(
+                inside.classifier, X, versus, find_feature_names(model)
             )
-        if not isinstance(classifier, CoupledProbaClassifier | StackedCodeClassifier):
-            return _explain_margins(
-                classifier, inner_X, versus, find_feature_names(model)
+            return (
+                why._replace(contributions=sparse.csr_array(why.contributions))
+                if by_word
+                else why
             )
-        # Only for linear columns is a row of zeros a natural baseline.
-        _margin_planes(classifier._coded_columns()[1])
 
-    scores = outer._scores(outer._check_X(X))
-    predicted = _decisions(outer, X, scores)
+    scores = class_scores_of(outer, outer_X)
+    predicted = _decisions(outer, outer_X, scores)
     others = scores.copy()
     others[np.arange(len(scores)), predicted] = np.nan  # which is sorted last
     rivals = (
@@ -115,29 +139,80 @@ def explain_features(model: Any, X: Any, *, versus: Any = None) -> FeatureExplan
         if versus is None
         else find_rivals(outer.classes_, scores, versus)
     )
-    first = places[predicted]
+    first = inside.places[predicted]
     # No feature changes the lead over a class that the classifier never saw.
-    second = np.where(places[rivals] < 0, first, places[rivals])
-    mixtures = find_mixtures(classifier, classifier._check_X(inner_X))
-    shares = shapley_values(mixtures, first, second)
+    second = np.where(inside.places[rivals] < 0, first, inside.places[rivals])
+    with allowing_lost_features():
+        if table_model is None:
+            score = partial(class_scores_of, inside.classifier)
+            mixtures, names = (
+                number_mixtures(score, X, background),
+                find_feature_names(model),
+            )
+        else:
+            mixtures, names = (
+                table_model.feature_mixtures(background),
+                table_model.reader.names,
+            )
+        shares = mean_shapley_values(mixtures, first, second)
+        if by_word and table_model is not None:
+            shares, names = _by_word(table_model, shares, first, second)
     return FeatureExplanation(
         outer.classes_[predicted],
         outer.classes_[rivals],
-        shares if sparse.issparse(inner_X) else shares.toarray(),
+        shares if by_word or sparse.issparse(X) else shares.toarray(),
         # A rule's weights and priors move every row alike, so they end up here.
         lead(scores, predicted, rivals) - shares.sum(axis=1),
-        find_feature_names(model),
+        names,
     )
 
 
-def _inside_rules(classifier: Any, X: Any) -> tuple[Any, Any, IntArray]:
-    """The innermost classifier, its X, and its number for each outer class, or -1."""
-    if not isinstance(classifier, DecisionRule):
-        return classifier, X, np.arange(len(classifier.classes_))
-    inner, X, seen = _inside_rules(*find_classifier(classifier.estimator_, X))
-    places = np.full(len(classifier.classes_), -1)
-    places[classifier._classifier().seen_classes] = seen
-    return inner, X, places
+def _natural_baseline(classifier: Any) -> Any:
+    """A row of numbers; None for a decoder whose summed margins are explained."""
+    if isinstance(classifier, SubclassCodeClassifier):
+        return classifier._duels().rescaling.offsets[None]
+    if not isinstance(classifier, BlendedClassifier):
+        classifier, _ = find_code_classifier(classifier)
+        if classifier._pairwise_:
+            raise TypeError(
+                "A precomputed kernel has no features. Fit on the features."
+            )
+        if not isinstance(classifier, CoupledProbaClassifier | StackedCodeClassifier):
+            return None
+        # Only for linear columns is a row of zeros a natural baseline.
+        _margin_planes(classifier._coded_columns()[1])
+    return np.zeros((1, classifier.n_features_in_))
+
+
+def _by_word(
+    model: TableModel, shares: Any, first: IntArray, second: IntArray
+) -> tuple[Any, NDArray[Any]]:
+    """The shares and their names, with each text's spread over its words."""
+    reader, blocks, names = model.reader, [], []
+    texts = {at: number for number, at in enumerate(model.table.owners["texts"])}
+    is_lone_text = reader.n_features == 1 and not reader.has_names
+    for at, (feature, own) in enumerate(
+        zip(reader.features, shares.toarray().T, strict=True)
+    ):
+        name = str(feature.name) if reader.has_names else f"x{at}"
+        if at in texts:
+            mixtures, words = model.word_mixtures(texts[at])
+            parts = shapley_values(mixtures, first, second)
+            # The words are weighed within the sample, so their sum is a little off.
+            sizes = abs(parts) + _TOLERANCE * mixtures.differs.sorted_indices()
+            rests = (
+                normalize(sizes, "l1") * (own - parts.sum(axis=1))[:, None]
+                if words
+                else 0
+            )
+            blocks.append(parts + rests)
+            names += [word if is_lone_text else f"{name}: {word}" for word in words]
+            # What a text without words has stays its own.
+            if not (own := own * (np.diff(mixtures.differs.indptr) == 0)).any():
+                continue
+        blocks.append(sparse.csr_array(own[:, None]))
+        names.append(name)
+    return sparse.hstack(blocks, format="csr"), np.array(names, object)
 
 
 def _decisions(classifier: Any, X: Any, scores: FloatArray) -> IntArray:
@@ -221,5 +296,6 @@ def _margin_planes(columns: Columns) -> tuple[Any, FloatArray]:
 def _not_linear(reason: str) -> TypeError:
     return TypeError(
         f"explain_features needs linear columns, but {reason}. Use an estimator such "
-        "as LogisticRegression, with any transformers before the code classifier."
+        "as LogisticRegression, with any transformers before the code classifier, or "
+        "pass some rows as background."
     )

@@ -1,89 +1,60 @@
-"""For each kind of classifier, score rows that lie between a baseline and a sample."""
+"""Score rows of numbers that lie between a baseline and a sample."""
 
-from dataclasses import replace
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
-from .._classifiers.blended import BlendedClassifier, BlendParts
-from .._classifiers.subclass import SubclassCodeClassifier
-from .._members.stack import row_chunks
+from .._inputs.frames.headers import column_names, is_frame
 from .._runtime.types import FloatArray, IntArray
 from .._tables.mixing import mix_rows
 from ._shapley import Mixtures
 
 
-def find_mixtures(classifier: Any, X: Any) -> Mixtures:
-    if isinstance(classifier, BlendedClassifier):
-        reader = classifier._parts().reader
-        if reader.features:
-            return _of_table(classifier._parts(), X)
-        reader.read(X)  # it checks X
-    values = check_array(X, accept_sparse="csr", dtype=np.float64, input_name="X")
+def number_mixtures(
+    score: Callable[[Any], FloatArray], X: Any, background: Any
+) -> list[Mixtures]:
+    """One for each row of the background."""
+    if is_frame(X) and is_frame(background):
+        background = background[column_names(X)]
+    values, others = (
+        check_array(each, accept_sparse="csr", dtype=np.float64, input_name=name)
+        for name, each in (("X", X), ("background", background))
+    )
+    if others.shape[1] != values.shape[1]:
+        raise ValueError(
+            f"background has {others.shape[1]} features, but X has {values.shape[1]}."
+        )
+    rows = (sparse.csr_array(others[[at]]) for at in range(others.shape[0]))
     if sparse.issparse(values):
-        return _of_sparse(classifier, sparse.csr_array(values))
-    baseline = np.zeros(values.shape[1])
-    if isinstance(classifier, SubclassCodeClassifier):
-        baseline = classifier._duels().rescaling.offsets
-
-    def scores(samples: IntArray, masks: Any) -> Any:
-        return classifier._scores(mix_rows(X, baseline, samples, masks.toarray()))
-
-    return Mixtures(sparse.csr_array(values != baseline), scores, len(baseline))
+        return [_of_sparse(score, sparse.csr_array(values), row) for row in rows]
+    return [_of_dense(score, X, values, row.toarray()) for row in rows]
 
 
-def _of_sparse(classifier: Any, X: Any) -> Mixtures:
-    def scores(samples: IntArray, masks: Any) -> Any:
-        rows = X[samples].multiply(masks).tocsr().sorted_indices()
+def _of_dense(
+    score: Callable[[Any], FloatArray], X: Any, values: FloatArray, baseline: FloatArray
+) -> Mixtures:
+    def scores(samples: IntArray, masks: Any) -> FloatArray:
+        if is_frame(X):
+            return score(
+                mix_rows(X, dict(enumerate(baseline.T)), samples, masks.toarray())
+            )
+        return score(np.where(masks.toarray(), values[samples], baseline))
+
+    return Mixtures(sparse.csr_array(values != baseline), scores, baseline.size)
+
+
+def _of_sparse(score: Callable[[Any], FloatArray], X: Any, baseline: Any) -> Mixtures:
+    def scores(samples: IntArray, masks: Any) -> FloatArray:
+        rows = baseline[0 * samples] + changes[samples].multiply(masks)
+        rows = rows.tocsr().sorted_indices()
         # Some estimators take no wider indices.
         rows.indices = rows.indices.astype(np.int32)
         rows.indptr = rows.indptr.astype(np.int32)
-        return classifier._scores(rows)
+        return score(rows)
 
-    differs = X != 0
-    return Mixtures(differs, scores, np.diff(differs.indptr).max())
-
-
-def _of_table(blend: BlendParts, X: Any) -> Mixtures:
-    """X is read once, and its rows are mixed as they were read."""
-    reader, stack = blend.reader, blend.stack
-    table = reader.read(X)
-    parts = [
-        (getattr(table, name), getattr(reader.typical, name)[0], features)
-        for name, features in table.owners.items()
-    ]
-    differs = np.zeros((len(table), reader.n_features), dtype=bool)
-    for values, typical, features in parts:
-        are_gaps = (values != values) & (typical != typical)
-        np.logical_or.at(differs.T, features, ((values != typical) & ~are_gaps).T)
-    order = reader.order
-    if None in blend.encoders:
-        # A member of the user's own may heed what the reader does not.
-        X, differs[:] = reader.as_at_fit(X), True
-        order = order + sorted(set(range(reader.n_features)).difference(order))
-    cells = [feature.typical_cell for feature in reader.features]
-
-    def scores(samples: IntArray, masks: Any) -> FloatArray:
-        found = []
-        for part in row_chunks(stack.members, len(samples)):
-            rows, mask = samples[part], masks[part].toarray()
-            numbers, codes, texts = (
-                np.where(mask[:, features], values[rows], typical)
-                for values, typical, features in parts
-            )
-            mixed = replace(table[rows], numbers=numbers, codes=codes, texts=texts)
-            inputs = (
-                mixed.encoded(encode)
-                if encode
-                else mix_rows(X, cells, rows, mask, list(reader.kinds))
-                for encode in blend.encoders
-            )
-            found.append(stack.scores(*inputs))
-        return np.concatenate(found)
-
-    # In the reader's order, so that the result does not depend on the order in X.
-    ordered = sparse.csr_array(differs[:, order])
-    entries = (ordered.data, np.array(order)[ordered.indices], ordered.indptr)
-    return Mixtures(sparse.csr_array(entries, differs.shape), scores, reader.n_features)
+    changes = X - baseline[np.zeros(X.shape[0], int)]
+    differs = changes != 0
+    return Mixtures(differs, scores, np.diff(differs.indptr).max() + baseline.nnz)

@@ -1,7 +1,8 @@
 """Share out a change in log-odds among the features that differ from a baseline."""
 
-from collections.abc import Callable
-from functools import lru_cache
+import math
+from collections.abc import Callable, Sequence
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from .._runtime.types import BoolArray, FloatArray, IntArray
 # Up to so many features, every subset is tried.
 _MOST_EXACT = 8
 # Beyond that, they are changed in so many orders, and in the reverse of each.
-_N_ORDERS = 3
+N_ORDERS = 3
 # With more features than this, neighbouring ones are changed together.
 _MOST_STEPS = 1000
 # The rows that are scored in one call hold about so many values.
@@ -32,15 +33,17 @@ class Mixtures(NamedTuple):
     """The number of values that one such row holds, at most."""
 
 
-def shapley_values(mixtures: Mixtures, first: IntArray, second: IntArray) -> Any:
+def shapley_values(
+    mixtures: Mixtures, first: IntArray, second: IntArray, n_orders: int = N_ORDERS
+) -> Any:
     """Each feature's part in the lead of one class over another, as a CSR array."""
-    differs = mixtures.differs
+    differs, plan = mixtures.differs, partial(_plan, n_orders=n_orders)
     features = np.split(differs.indices, differs.indptr[1:-1])
     batch_size = max(1, _BATCH_VALUES // max(mixtures.row_size, 1))
-    most_subsets = len(_plan(max(map(len, features)))[0])
+    most_subsets = len(plan(max(map(len, features)))[0])
     shares = []
     for part in gen_batches(len(features), max(1, batch_size // most_subsets)):
-        subsets, credits = zip(*(_plan(len(f)) for f in features[part]), strict=True)
+        subsets, credits = zip(*(plan(len(f)) for f in features[part]), strict=True)
         sizes = list(map(len, subsets))
         samples = np.repeat(np.arange(part.start, part.stop), sizes)
         masks = _masks(subsets, features[part], differs.shape[1])
@@ -55,6 +58,28 @@ def shapley_values(mixtures: Mixtures, first: IntArray, second: IntArray) -> Any
         shares += [c @ (v - v[0]) for c, v in zip(credits, by_sample, strict=True)]
     entries = (np.concatenate(shares), differs.indices, differs.indptr)
     return sparse.csr_array(entries, differs.shape).sorted_indices()
+
+
+def mean_shapley_values(
+    each: Sequence[Mixtures], first: IntArray, second: IntArray
+) -> Any:
+    """The mean over several baselines, which share out the orders among them."""
+    n_orders, rng = math.ceil(N_ORDERS / len(each)), np.random.default_rng(0)
+    total = shapley_values(each[0], first, second, n_orders)
+    for mixtures in each[1:]:
+        differs = mixtures.differs
+        rows = np.repeat(np.arange(differs.shape[0]), np.diff(differs.indptr))
+        places = rng.permutation(differs.shape[1])[
+            np.arange(len(rows)) - differs.indptr[rows]
+        ]
+        entries = (
+            differs.data,
+            differs.indices[np.lexsort((places, rows))],
+            differs.indptr,
+        )
+        shuffled = mixtures._replace(differs=sparse.csr_array(entries, differs.shape))
+        total += shapley_values(shuffled, first, second, n_orders)
+    return total / len(each)
 
 
 def lead(scores: FloatArray, first: IntArray, second: IntArray) -> FloatArray:
@@ -72,13 +97,13 @@ def _masks(subsets: Any, features: list[IntArray], n_features: int) -> Any:
     return sparse.vstack(blocks, format="csr")
 
 
-@lru_cache(maxsize=8)
-def _plan(n: int) -> tuple[BoolArray, Any]:
+@lru_cache(maxsize=64)
+def _plan(n: int, n_orders: int = N_ORDERS) -> tuple[BoolArray, Any]:
     """Subsets of n features, and the matrix that turns their leads into shares."""
     if n <= _MOST_EXACT:
         return _all_subsets(n)
     blocks = np.arange(n) * min(n, _MOST_STEPS) // n
-    subsets, credits = _some_orders(blocks[-1] + 1)
+    subsets, credits = _some_orders(blocks[-1] + 1, n_orders)
     parts = sparse.diags_array(1 / np.bincount(blocks)[blocks])
     return subsets[:, blocks], parts @ credits[blocks]
 
@@ -89,9 +114,9 @@ def _all_subsets(n: int) -> tuple[BoolArray, FloatArray]:
     return subsets, np.where(subsets.T, 1, -1) / (n * comb(n - 1, n_others))
 
 
-def _some_orders(n: int) -> tuple[BoolArray, Any]:
+def _some_orders(n: int, n_orders: int) -> tuple[BoolArray, Any]:
     rng = np.random.default_rng(0)
-    places = np.array([rng.permutation(n) for _ in range(_N_ORDERS)])
+    places = np.array([rng.permutation(n) for _ in range(n_orders)])
     places = np.vstack([places, n - 1 - places])
     subsets = places[:, None, :] < np.arange(n + 1)[:, None]
     before = (places + (n + 1) * np.arange(len(places))[:, None]).ravel()

@@ -82,7 +82,7 @@ def multiclass_auc_interval(
     if len(samples.present) < 2:
         return np.nan, np.nan
 
-    auc, placements = _placements(samples, multi_class, average)
+    auc, placements = auc_and_placements(samples, multi_class, average)
     error = _standard_error(samples, placements)
     if error == 0:
         _warn_of_no_variance()
@@ -144,8 +144,8 @@ def compare_multiclass_auc(
     if len(a.present) < 2:
         return AUCComparison(np.nan, np.nan, np.nan, np.nan)
 
-    auc_a, placements_a = _placements(a, multi_class, average)
-    auc_b, placements_b = _placements(b, multi_class, average)
+    auc_a, placements_a = auc_and_placements(a, multi_class, average)
+    auc_b, placements_b = auc_and_placements(b, multi_class, average)
     difference = auc_a - auc_b
     error = _standard_error(a, placements_a - placements_b)
     if error != 0:
@@ -160,7 +160,7 @@ def compare_multiclass_auc(
     return AUCComparison(difference, low, high, p_value)
 
 
-def _placements(
+def auc_and_placements(
     samples: ScoredSamples, multi_class: str, average: str
 ) -> tuple[float, FloatArray]:
     """The average AUC, and each sample's placement value.
@@ -169,15 +169,17 @@ def _placements(
     the entries of the AUC matrix in which its class takes part.
     """
     mean = AverageAUC(samples, multi_class, average)
-    sizes = np.maximum(samples.class_totals, 1)
+    sizes = np.where(samples.class_totals > 0, samples.class_totals, 1)
     placements = np.zeros(len(samples.y))
     for i, ranking, auc in auc_rows(samples):
         pair_weights = mean.add(i, auc)
         if ranking is None:  # all tie, which adds no variance
             continue
-        weights = pair_weights[ranking.y]
-        ranked = weights * ranking.positives_above(samples.weights) / sizes[i]
-        ranked[ranking.positives] = ranking.below_positives(weights / sizes[ranking.y])
+        weights, own = pair_weights[ranking.y], samples.weights[ranking.order]
+        ranked = weights * ranking.positives_above(own) / sizes[i]
+        ranked[ranking.positives] = ranking.below_positives(
+            own * weights / sizes[ranking.y]
+        )
         placements[ranking.order] += ranked
     return mean.overall(), placements / mean.totals.sum()
 

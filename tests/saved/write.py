@@ -70,6 +70,7 @@ ATTRIBUTES = (
     *("classes_", "code_book_", "coef_", "intercept_", "feature_importances_"),
     *("coverage_counts_", "weights_", "n_features_in_", "auc_matrix", "code_book"),
     *("probabilities", "actions_", "threshold_", "subclass_centers_", "pairs_", "risk"),
+    *("findings", "reasons"),
 )
 
 
@@ -207,6 +208,8 @@ def other_objects():
     yield inspection.explain_prediction(model, X[:1])
     yield inspection.explain_features(model, X[:1])
     yield inspection.bias_variance_decomposition(SVC(), X, y, X, y, n_rounds=2)
+    yield inspection.assess(model, X, y, random_state=0)
+    yield inspection.ExplanationDisplay(["size"], [0.5], "a", "b")
     yield inspection.AUCMatrixDisplay(np.eye(3))
     yield inspection.CodeBookDisplay(model.code_book_)
     yield inspection.SimplexDisplay(np.eye(3), [0, 1, 2])

@@ -72,3 +72,11 @@ def without_digits(text: str, place: int | None) -> str:
     if place is None or len(runs := list(DIGITS.finditer(text))) < -place:
         return text
     return text[: runs[place].start()] + text[runs[place].end() :]
+
+
+def shortened(text: str, width: int = 40) -> str:
+    """On one line, and without its middle if it is too long."""
+    text = " ".join(text.split())
+    return (
+        text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
+    )

@@ -1,0 +1,86 @@
+"""Find the part of a model whose scores are explained, and the rows that it gets."""
+
+from dataclasses import dataclass
+from functools import partial, reduce
+from typing import Any, Self
+
+import numpy as np
+
+from .._classifiers.blended import BlendedClassifier
+from .._classifiers.scores import ScoreClassifier
+from .._decisions.base import DecisionRule
+from .._inputs.frames.rows import as_rows, protected
+from .._inputs.wrapped.estimators import unwrap
+from .._inputs.wrapped.fitted import FittedClassifier
+from .._runtime.sklearn_private import as_output_of
+from .._runtime.types import FloatArray, IntArray
+from .._tables.table import Table
+from .._tables.table_encoder import TableEncoder
+from ._table_mixtures import TableModel
+
+
+def class_scores_of(classifier: Any, X: Any) -> FloatArray:
+    """Log-probabilities up to a constant, or else margins."""
+    if isinstance(classifier, ScoreClassifier):
+        return classifier._scores(classifier._check_X(X))
+    classes = np.asarray(classifier.classes_)
+    return FittedClassifier(classifier, np.arange(len(classes)), None).scores(
+        X, classes
+    )
+
+
+@dataclass
+class Inside:
+    steps: list[Any]
+    """The transformers that X goes through, in any pipeline and any rule."""
+    classifier: Any
+    """The innermost one."""
+    places: IntArray
+    """Its number for each class of the whole model, or -1."""
+
+    @classmethod
+    def of(cls, model: Any) -> Self:
+        steps, last = unwrap(model)
+        if not isinstance(last, DecisionRule):
+            return cls(steps, last, np.arange(len(last.classes_)))
+        inner, places = cls.of(last.estimator_), np.full(len(last.classes_), -1)
+        places[last._classifier().seen_classes] = inner.places
+        return cls(steps + inner.steps, inner.classifier, places)
+
+    @property
+    def _n_before(self) -> int:
+        """The steps that come before the features that are explained."""
+        are_encoders = [
+            isinstance(s, TableEncoder) and s._reader_.features for s in self.steps
+        ]
+        return next(
+            (at for at, is_one in enumerate(are_encoders) if is_one), len(self.steps)
+        )
+
+    def prepared(self, X: Any) -> Any:
+        """X with the features that are explained."""
+        return X if X is None else _transformed(self.steps[: self._n_before], X)
+
+    def table_model(self, X: Any) -> TableModel | None:
+        """For prepared rows, if a blend or a TableEncoder reads them as a table."""
+        X = as_rows(X, pairwise=False)
+        if rest := self.steps[self._n_before :]:
+            return TableModel(rest[0]._reader_, X, partial(self._behind_encoder, rest))
+        blend = self.classifier
+        if (
+            isinstance(blend, BlendedClassifier)
+            and (parts := blend._parts()).reader.features
+        ):
+            return TableModel(
+                parts.reader, X, blend._scores_of_table, None in parts.encoders
+            )
+        return None
+
+    def _behind_encoder(self, steps: list[Any], table: Table, _: Any) -> FloatArray:
+        encoder, *others = steps
+        X = as_output_of(encoder, encoder._encode_table(table))
+        return class_scores_of(self.classifier, _transformed(others, X))
+
+
+def _transformed(steps: list[Any], X: Any) -> Any:
+    return reduce(lambda rows, step: step.transform(rows), steps, protected(X))
