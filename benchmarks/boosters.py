@@ -49,7 +49,8 @@ class CarefulLightGBM:
             model.fit(
                 X.iloc[train],
                 y[train],
-                eval_set=[(X.iloc[test], y[test])],
+                eval_X=X.iloc[test],
+                eval_y=y[test],
                 callbacks=[early_stopping(20, verbose=False)],
             )
             self.models.append(model)

@@ -81,9 +81,14 @@ class BoostingMember(NamedMember):
     _n_rounds: list[list[int]] = field(default_factory=list)
 
     @classmethod
-    def obstacle(cls, task: Task, most_classes: int = _MOST_CLASSES) -> str | None:
+    def obstacle(
+        cls,
+        task: Task,
+        most_classes: int = _MOST_CLASSES,
+        most_cells: int = _MOST_CELLS,
+    ) -> str | None:
         k, d = task.n_classes, task.table.numbers.shape[1] + task.table.codes.shape[1]
-        if k > most_classes or k * d > _MOST_CELLS:
+        if k > most_classes or k * d > most_cells:
             return f"{k:,} classes with {d:,} features would take too long"
         return None
 

@@ -23,6 +23,8 @@ from .task import Candidate, Encoder, NamedMember, Task
 # The margins give it a head start, so it needs fewer rounds than plain boosting. With
 # few classes, it can afford smaller steps.
 _MOST_CLASSES, _FEW_CLASSES = 100, 15
+# With more classes times features, it would mostly repeat the work of plain boosting.
+_MOST_CELLS = 2000
 
 
 @dataclass
@@ -59,7 +61,7 @@ class MarginBoostingMember(NamedMember):
     @classmethod
     def obstacle(cls, task: Task) -> str | None:
         return LinearMember.obstacle(task) or BoostingMember.obstacle(
-            task, _MOST_CLASSES
+            task, _MOST_CLASSES, _MOST_CELLS
         )
 
     @classmethod

@@ -134,7 +134,10 @@ class Trees:
             n_nodes, n_sets = n_nodes + len(sets), n_sets + len(part.level_sets)
         joined: list[Any] = [np.concatenate(own) for own in zip(*fields, strict=True)]
         joined.append(stack([part.outputs for part in parts], "csr"))
-        return cls(*joined)
+        trees = cls(*joined)
+        if not n_sets:  # A forest is large, and has none.
+            trees.set_numbers = trees.set_numbers.astype(np.int8)
+        return trees
 
     def sums(self, X: FloatArray) -> FloatArray:
         """For each row, the sum of the outputs of the leaves that it reaches."""

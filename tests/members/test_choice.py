@@ -28,6 +28,7 @@ def tried(n_classes, n_numbers=1, n_levels=2):
         ((200,), (201,), {"forest"}),
         ((40, 249), (40, 250), {"boosting"}),
         ((100, 1, 33), (101, 1, 33), {"margin_boosting"}),
+        ((40, 49, 33), (40, 50, 33), {"margin_boosting"}),
         ((3, 1, 33), (3, 1, 32), {"linear", "margin_boosting"}),
     ],
 )
