@@ -8,6 +8,7 @@ import numpy as np
 from scipy.special import betaincinv
 from scipy.stats import binom
 
+from .._inputs.weights import effective_rows
 from .._runtime.types import BoolArray, FloatArray, IntArray
 
 _N_THRESHOLDS = 127
@@ -53,8 +54,8 @@ def effective_size(units: IntArray, weights: FloatArray) -> float:
     """
     if not weights.any():
         return 0.0
-    totals = np.bincount(units, weights / weights.max())
-    return round(float(totals.sum() ** 2 / (totals @ totals)), 6)
+    totals = np.bincount(units, weights / weights.max()).astype(np.float64)
+    return round(effective_rows(totals), 6)
 
 
 def choose_threshold(

@@ -42,3 +42,9 @@ def as_counts(weights: FloatArray) -> FloatArray:
         if np.allclose(counts, counts.round(), rtol=1e-10, atol=1e-6):
             return counts.round()
     return weights / positive.mean()
+
+
+def effective_rows(weights: FloatArray) -> float:
+    """How many rows of equal weight would be as informative (Kish)."""
+    weights = weights / weights.max()
+    return float(weights.sum() ** 2 / (weights @ weights))

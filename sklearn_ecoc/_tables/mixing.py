@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .._inputs.frames.cells import is_missing
+from .._inputs.frames.rows import take_rows
 from .._runtime.types import BoolArray, IntArray
 from .sources import Source
 
@@ -28,11 +29,14 @@ def take_cells(X: Any, picks: IntArray) -> Any:
     source = Source.of(X)
     if source.form == "frame":
         frame = nw.from_native(source.X, eager_only=True)
-        mixed = {
-            name: frame.get_column(name)[at]
+        # A new frame would lose pandas' own types, such as a time zone.
+        mixed = (
+            nw.maybe_reset_index(frame.get_column(name)[at])
             for name, at in zip(frame.columns, picks.T, strict=True)
-        }
-        return nw.from_dict(mixed, backend=frame.implementation).to_native()
+        )
+        return nw.maybe_reset_index(frame[picks[:, 0]]).with_columns(mixed).to_native()
+    if source.form == "texts":
+        return take_rows(X, picks[:, 0])
     if source.form == "dicts":
         return [
             {
@@ -42,8 +46,7 @@ def take_cells(X: Any, picks: IntArray) -> Any:
             }
             for own in picks
         ]
-    cells = np.take_along_axis(source.X, picks, axis=0)
-    return cells[:, 0] if source.form == "texts" else cells
+    return np.take_along_axis(source.X, picks, axis=0)
 
 
 def mix_rows(

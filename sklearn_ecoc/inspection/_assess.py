@@ -6,14 +6,10 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from .._inputs.classes.labels import (
-    listed,
-)
+from .._inputs.classes.labels import listed
 from .._inputs.frames.cells import MISSING
 from .._tables.lost_features import allowing_lost_features
-from ..metrics._intervals import (
-    Estimate,
-)
+from ..metrics._intervals import Estimate
 from ._assessment import Assessment
 from ._importance import accuracy_alone, feature_keys, shuffled_rises
 from ._judged_rows import JudgedRows
@@ -21,6 +17,8 @@ from ._judged_rows import JudgedRows
 # So many of the most important features are tried alone. One nearly gives the label if
 # it makes at most this share of the errors of the commonest class.
 _N_SUSPECTS, _FEW_ERRORS = 5, 0.15
+# So many of a block that is shuffled as one are tried, if it is the most important.
+_MOST_OF_A_BLOCK = 200
 # With fewer rows, chance would decide whether a feature leaks or a class is predicted.
 _ROWS_TO_SUSPECT, _ROWS_TO_MISS = 30, 5
 # Probabilities are far too sure if they are off by this much, and surely by half of it.
@@ -32,7 +30,7 @@ def assess(
 ) -> Assessment:
     """Say how good a classifier is, where it errs, and whether to trust it.
 
-    See :ref:`assess`.
+    See :ref:`the guide <assess>`.
 
     Parameters
     ----------
@@ -71,20 +69,18 @@ def assess(
     >>> page.classes["confused_with"]
     [None, 2, 1]
     """
-    rows, rng = (
-        JudgedRows.of(model, X, y, sample_weight),
-        check_random_state(random_state),
-    )
+    rows = JudgedRows.of(model, X, y, sample_weight)
+    rng = check_random_state(random_state)
     overall, keys = rows.overall(), feature_keys(rows.X)
     with allowing_lost_features():
-        rises = shuffled_rises(rows.losses, rows.X, rows.weights, rng)
+        rises = shuffled_rises(rows.losses, rows.X, rows.y, rows.weights, rng)
     order = np.argsort(-rises.mean(axis=1), kind="stable")
     features = {
         "feature": [keys[at] for at in order],
         "importance": rises.mean(axis=1)[order].tolist(),
         "std": rises.std(axis=1)[order].tolist(),
     }
-    findings = [*_leaks(rows, features["feature"], rng), *_weaknesses(rows, overall)]
+    findings = [*_leaks(rows, features, rng), *_weaknesses(rows, overall)]
     table: dict[str, list[Any]] = {"metric": list(overall)}
     for at, name in enumerate(("value", "low", "high", "baseline")):
         table[name] = [
@@ -97,16 +93,19 @@ def assess(
 
 
 def _leaks(
-    rows: JudgedRows, features: list[Any], rng: np.random.RandomState
+    rows: JudgedRows, features: dict[str, list[Any]], rng: np.random.RandomState
 ) -> Iterator[str]:
-    if len(rows.y) < _ROWS_TO_SUSPECT or np.count_nonzero(rows.totals) < 2:
+    keys, rises = features["feature"], features["importance"]
+    # A model's only feature is meant to give the label.
+    if len(rows.y) < _ROWS_TO_SUSPECT or len(keys) == 1:
         return
-    # A text takes long to try, and a model that had a leak in one would show it.
+    # A text or a block takes long to try, and a model that had a leak would show it.
     errors = np.average(rows.scores.argmax(axis=1) != rows.y, weights=rows.weights)
-    tries_text = 2 * errors < 1 - rows.totals.max() / rows.totals.sum()
-    for key in features[:_N_SUSPECTS]:
+    is_good = 2 * errors < 1 - rows.totals.max() / rows.totals.sum()
+    n_first = min(rises.count(rises[0]), _MOST_OF_A_BLOCK) if is_good else 0
+    for key in keys[: max(_N_SUSPECTS, n_first)]:
         accuracy, commonest = accuracy_alone(
-            rows.X, key, rows.y, rng, tries_text=tries_text
+            rows.X, key, rows.y, rows.weights, rng, tries_text=is_good
         )
         if commonest < 1 and 1 - accuracy <= _FEW_ERRORS * (1 - commonest):
             yield (
@@ -119,22 +118,26 @@ def _weaknesses(
     rows: JudgedRows, overall: dict[str, tuple[Estimate, float]]
 ) -> Iterator[str]:
     accuracy, commonest = overall["accuracy"]
-    if not (overall["auc"][0].low > 0.5 or accuracy.low > commonest):
+    if overall["auc"][0].low <= 0.5 and accuracy.low <= commonest:
         yield (
             "The model is no better than the baseline, which knows only the class "
             "shares."
         )
-    sizes = np.bincount(rows.y, minlength=len(rows.labels))
+    n_known = len(rows.model.classes_)
+    if unknown := rows.labels[n_known:]:
+        yield (
+            "Every figure is lowered by labels that the model lacks: "
+            f"{listed(unknown)}."
+        )
+    sizes = np.bincount(rows.y)[:n_known]
     missed = np.setdiff1d(np.flatnonzero(sizes >= _ROWS_TO_MISS), rows.decisions)
     if len(missed):
         names = listed(rows.labels[at] for at in missed)
         yield f"These classes are never predicted: {names}."
     if overall["calibration_error"][0].low > _TOO_SURE / 2:
         curve = rows.reliability
-        sureness, frequency = (
-            curve.share @ curve.probability,
-            curve.share @ curve.frequency,
-        )
+        sureness = curve.share @ curve.probability
+        frequency = curve.share @ curve.frequency
         if sureness - frequency > _TOO_SURE:
             yield (
                 "The probabilities are far too sure: the likeliest class gets "

@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from .._tables.display import html_table
-from .._tables.spellings.words import shortened
+from .._tables.spellings.words import shortened_apart
 
 # A page lists only so many.
 _MOST_FEATURES, _MOST_CLASSES = 15, 100
@@ -30,7 +30,7 @@ class Assessment:
         For each ``feature``, most important first, its ``importance``, which is the
         rise in log loss when it is shuffled, and the ``std`` of three such rises.
     findings : list of str
-        Reasons not to trust the model; empty for a sound one.
+        Reasons to doubt the model, if there are any.
     n_samples : int
         The number of rows that have weight.
     n_turned_away : int
@@ -55,8 +55,9 @@ class Assessment:
     def __repr__(self) -> str:
         parts = ["\n".join([self._summary(), *(f"- {line}" for line in self.findings)])]
         for header, rows in self._tables():
-            lines = [[shortened(cell) for cell in line] for line in (header, *rows)]
-            widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+            columns = [*map(shortened_apart, zip(header, *rows, strict=True))]
+            widths = [max(map(len, column)) for column in columns]
+            lines = zip(*columns, strict=True)
             parts.append(
                 "\n".join(
                     "  ".join(map(str.ljust, line, widths)).rstrip() for line in lines
@@ -73,7 +74,7 @@ class Assessment:
         )
 
     def _summary(self) -> str:
-        summary = f"Judged on {self.n_samples:,} rows."
+        summary = f"Judged on {self.n_samples:,} row{'s' * (self.n_samples > 1)}."
         if self.n_turned_away:
             summary += (
                 f" The rule turned away {self.n_turned_away:,}, which count as errors."
@@ -82,13 +83,13 @@ class Assessment:
 
     def _tables(self) -> list[tuple[list[str], list[list[str]]]]:
         return [
-            _written(self.overall, len(self.overall["metric"])),
-            _written(self.features, _MOST_FEATURES),
-            _written(self.classes, _MOST_CLASSES),
+            _as_text_table(self.overall, len(self.overall["metric"])),
+            _as_text_table(self.features, _MOST_FEATURES),
+            _as_text_table(self.classes, _MOST_CLASSES),
         ]
 
 
-def _written(
+def _as_text_table(
     table: dict[str, list[Any]], most: int
 ) -> tuple[list[str], list[list[str]]]:
     """The header and the first rows, as text."""

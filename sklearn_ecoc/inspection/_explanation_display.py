@@ -9,7 +9,7 @@ from scipy import sparse
 from .._inputs.frames.cells import is_missing
 from .._runtime.options import check_count
 from .._runtime.sklearn_private import num_samples
-from .._tables.spellings.words import as_text, shortened
+from .._tables.spellings.words import as_text, shortened, shortened_apart
 from ._features import explain_features
 from ._inside import Inside
 from ._plotting import BLUE, ORANGE, PLAIN_TEXT, new_axes
@@ -62,7 +62,13 @@ class ExplanationDisplay:
 
     @classmethod
     def from_estimator(
-        cls, model: Any, X: Any, *, max_features: int = 10, ax: Any = None
+        cls,
+        model: Any,
+        X: Any,
+        *,
+        max_features: int = 10,
+        background: Any = None,
+        ax: Any = None,
     ) -> Self:
         """Draw why a fitted model prefers its prediction to the runner-up.
 
@@ -74,6 +80,8 @@ class ExplanationDisplay:
             One sample, such as ``X[5:6]``.
         max_features : int, default=10
             The most bars. A word of a text counts as a feature.
+        background : array-like, default=None
+            Rows to compare with, as in :func:`explain_features`.
         ax : matplotlib Axes, default=None
             Where to draw; a new figure by default.
 
@@ -88,7 +96,7 @@ class ExplanationDisplay:
                 f"The display is of one sample, but X has {num_samples(X)}. Pass one "
                 "row, such as X[:1]."
             )
-        why = explain_features(model, X, by_word=True)
+        why = explain_features(model, X, background=background, by_word=True)
         shares = why.contributions.toarray()[0]
         order = np.argsort(-abs(shares), kind="stable")[:max_features]
         order, values = order[shares[order] != 0], _values(model, X, why.feature_names)
@@ -120,7 +128,7 @@ class ExplanationDisplay:
         ax.axvline(0, color="0.5", linewidth=0.8)
         ax.set_yticks(places, self.reasons, **PLAIN_TEXT)
         ax.yaxis.set_inverted(True)
-        predicted, versus = (shortened(str(c)) for c in (self.predicted, self.versus))
+        predicted, versus = shortened_apart([str(self.predicted), str(self.versus)])
         ax.set_title(f"{predicted}\nrather than {versus}", **PLAIN_TEXT)
         ax.set_xlabel("Against the prediction, or for it")
         self.ax_, self.figure_ = ax, ax.figure
@@ -130,7 +138,8 @@ class ExplanationDisplay:
 def _values(model: Any, X: Any, names: Any) -> dict[str, str]:
     """The sample's value of each feature that is explained, by its name."""
     inside = Inside.of(model)
-    X = inside.prepared(X)
+    if inside.n_steps_before:  # They have changed the values that the user knows.
+        return {}
     if (table_model := inside.table_model(X)) is not None:
         reader = table_model.reader
         cells = {

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.base import is_regressor
 from sklearn.preprocessing import normalize
-from sklearn.utils import check_array
+from sklearn.utils import check_array, get_tags
 
 from .._classifiers.blended import BlendedClassifier
 from .._classifiers.columns import ColumnClassifier
@@ -16,15 +16,15 @@ from .._classifiers.coupled import CoupledProbaClassifier
 from .._classifiers.stacked import StackedCodeClassifier
 from .._classifiers.subclass import SubclassCodeClassifier
 from .._columns.columns import Columns
-from .._decisions.minimum_cost import MinimumCostClassifier
-from .._inputs.classes.labels import label_keys
+from .._inputs.classes.labels import encode_labels, find_labels
+from .._inputs.frames.cells import MISSING
 from .._runtime.options import check_flag
 from .._runtime.types import FloatArray, IntArray
 from .._tables.lost_features import allowing_lost_features
 from ._explain import find_rivals
 from ._inside import Inside, class_scores_of
 from ._mixtures import number_mixtures
-from ._model import find_classifier, find_code_classifier, find_feature_names
+from ._model import find_classifier, find_feature_names
 from ._shapley import lead, mean_shapley_values, shapley_values
 from ._table_mixtures import TableModel
 
@@ -56,12 +56,11 @@ def explain_features(
     features differ from the baseline, and are otherwise estimated from six fixed
     orders. Beyond 1,000, neighbouring features share a block's contribution equally.
 
-    For a distance decoder, the calibrated one or coverage counts, with neither a
-    ``TableEncoder`` nor a background, the lead is the summed margin of the linear
-    columns that set
-    the two classes against each other, and a contribution is a feature's value times
-    its coefficient. That sum can be negative, since the other columns have a say in
-    the prediction too. See :ref:`reasons`.
+    Distance decoders, ``CalibratedCodeClassifier`` and coverage counts differ, unless
+    they have a ``TableEncoder`` or a background. Their lead is the summed margin of the
+    linear columns that set the two classes against each other, and a contribution is a
+    feature's value times its coefficient. That sum can be negative, since the other
+    columns have a say in the prediction too. See :ref:`reasons`.
 
     Parameters
     ----------
@@ -116,6 +115,10 @@ def explain_features(
     check_flag("by_word", by_word)
     outer, outer_X = find_classifier(model, X)
     inside = Inside.of(model)
+    if get_tags(inside.classifier).input_tags.pairwise:
+        raise TypeError("A precomputed kernel has no features. Fit on the features.")
+    if has_background := background is not None:
+        _check_background(model, background)
     X, background = inside.prepared(X), inside.prepared(background)
     table_model = inside.table_model(X)
     if table_model is None and background is None:
@@ -156,7 +159,7 @@ def explain_features(
             )
         shares = mean_shapley_values(mixtures, first, second)
         if by_word and table_model is not None:
-            shares, names = _by_word(table_model, shares, first, second)
+            shares, names = _by_word(table_model, shares, first, second, has_background)
     return FeatureExplanation(
         outer.classes_[predicted],
         outer.classes_[rivals],
@@ -167,15 +170,23 @@ def explain_features(
     )
 
 
+def _check_background(model: Any, background: Any) -> None:
+    try:
+        with allowing_lost_features():
+            class_scores_of(*find_classifier(model, background))
+    except (KeyError, ValueError) as error:
+        raise ValueError(f"The model refuses the background as X: {error}") from error
+
+
 def _natural_baseline(classifier: Any) -> Any:
     """A row of numbers; None for a decoder whose summed margins are explained."""
     if isinstance(classifier, SubclassCodeClassifier):
         return classifier._duels().rescaling.offsets[None]
     if not isinstance(classifier, BlendedClassifier):
-        classifier, _ = find_code_classifier(classifier)
-        if classifier._pairwise_:
+        if not isinstance(classifier, ColumnClassifier):
             raise TypeError(
-                "A precomputed kernel has no features. Fit on the features."
+                f"{type(classifier).__name__} has no code, and no typical row to "
+                "compare with. Pass some training rows as background."
             )
         if not isinstance(classifier, CoupledProbaClassifier | StackedCodeClassifier):
             return None
@@ -185,7 +196,11 @@ def _natural_baseline(classifier: Any) -> Any:
 
 
 def _by_word(
-    model: TableModel, shares: Any, first: IntArray, second: IntArray
+    model: TableModel,
+    shares: Any,
+    first: IntArray,
+    second: IntArray,
+    has_background: bool,
 ) -> tuple[Any, NDArray[Any]]:
     """The shares and their names, with each text's spread over its words."""
     reader, blocks, names = model.reader, [], []
@@ -198,17 +213,15 @@ def _by_word(
         if at in texts:
             mixtures, words = model.word_mixtures(texts[at])
             parts = shapley_values(mixtures, first, second)
-            # The words are weighed within the sample, so their sum is a little off.
-            sizes = abs(parts) + _TOLERANCE * mixtures.differs.sorted_indices()
-            rests = (
-                normalize(sizes, "l1") * (own - parts.sum(axis=1))[:, None]
-                if words
-                else 0
-            )
-            blocks.append(parts + rests)
+            # Against a background, the words that a text lacks have a share too. Else
+            # the sum is off only since the words are weighed within the sample.
+            if words and not has_background:
+                rest = own - parts.sum(axis=1)
+                parts = parts + normalize(abs(parts), "l1") * rest[:, None]
+            blocks.append(parts)
             names += [word if is_lone_text else f"{name}: {word}" for word in words]
-            # What a text without words has stays its own.
-            if not (own := own * (np.diff(mixtures.differs.indptr) == 0)).any():
+            own = own - parts.sum(axis=1)
+            if np.allclose(own, 0):
                 continue
         blocks.append(sparse.csr_array(own[:, None]))
         names.append(name)
@@ -217,12 +230,9 @@ def _by_word(
 
 def _decisions(classifier: Any, X: Any, scores: FloatArray) -> IntArray:
     """The predicted classes; the likeliest where a rule's action is not a class."""
-    likeliest = scores.argmax(axis=1)
-    if not isinstance(classifier, MinimumCostClassifier):
-        return likeliest
-    numbers = {key: at for at, key in enumerate(label_keys(classifier.classes_))}
-    actions = label_keys(classifier.predict(X))
-    return np.array(list(map(numbers.get, actions, likeliest)))
+    found, numbers = encode_labels(classifier.predict(X), "predict")
+    decisions = find_labels(found, classifier.classes_)[numbers]
+    return np.where(decisions == MISSING, scores.argmax(axis=1), decisions)
 
 
 def _explain_margins(

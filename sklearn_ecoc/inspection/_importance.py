@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.model_selection import KFold
 from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import gen_batches
 
@@ -31,6 +31,7 @@ def feature_keys(X: Any) -> list[Any]:
 def shuffled_rises(
     losses: Callable[[Any, IntArray], FloatArray],
     X: Any,
+    y: IntArray,
     weights: FloatArray,
     rng: np.random.RandomState,
 ) -> FloatArray:
@@ -43,9 +44,9 @@ def shuffled_rises(
     blocks = np.arange(d) * min(d, _MOST_BLOCKS) // d
     shape = (blocks[-1] + 1, _N_REPEATS)
     n_rows = np.clip(_N_SHUFFLED // np.prod(shape), _FEWEST_ROWS, _MOST_ROWS)
-    rows = np.sort(rng.permutation(len(weights))[:n_rows])
+    rows, weights = _sample(y, weights, n_rows, rng)
     X, n = take_rows(X, rows), len(rows)
-    partners = np.array([rng.permutation(n) for _ in range(_N_REPEATS)])
+    partners = rng.choice(n, (_N_REPEATS, n), p=weights / weights.sum())
     # A sample's variants stay together, so that a batch has few distinct texts to read.
     samples, block, repeat = np.indices((n, *shape)).reshape(3, -1)
     if sparse.issparse(X):
@@ -60,23 +61,29 @@ def shuffled_rises(
         picks = np.where(blocks == block[part, None], other, own)
         found[part] = losses(take_cells(X, picks), rows[samples[part]])
     rises = found.reshape(n, *shape) - losses(X, rows)[:, None, None]
-    means = np.average(rises, axis=0, weights=weights[rows])
+    means = np.average(rises, axis=0, weights=weights)
     return (means / np.bincount(blocks)[:, None])[blocks]
 
 
 def accuracy_alone(
-    X: Any, key: Any, y: IntArray, rng: np.random.RandomState, *, tries_text: bool
+    X: Any,
+    key: Any,
+    y: IntArray,
+    weights: FloatArray,
+    rng: np.random.RandomState,
+    *,
+    tries_text: bool,
 ) -> tuple[float, float]:
     """The held-out accuracy of a tree on one feature, and the commonest class's."""
-    rows = rng.permutation(len(y))[:_N_ROWS_ALONE]
+    rows, weights = _sample(y, weights, _N_ROWS_ALONE, rng)
     X, y = take_rows(X, rows), y[rows]
-    commonest = np.bincount(y).max() / len(y)
+    commonest = np.bincount(y, weights).max() / weights.sum()
     cells = (
         X[:, [key]].toarray()[:, 0]
         if sparse.issparse(X)
         else Source.of(X).cells(key, key).raw
     )
-    encoder = TableEncoder()
+    encoder = TableEncoder().set_output(transform="default")
     try:
         encoded = encoder.fit_transform(cells[:, None], y)
     except ValueError:  # There is nothing in it to learn from.
@@ -89,5 +96,22 @@ def accuracy_alone(
     tree = DecisionTreeClassifier(
         min_samples_leaf=2, max_leaf_nodes=n_leaves, random_state=0
     )
-    guesses = cross_val_predict(tree, encoded, y, cv=KFold(_N_FOLDS))
-    return float(np.mean(guesses == y)), commonest
+    guesses = np.empty_like(y)
+    for train, test in KFold(_N_FOLDS).split(y):
+        tree.fit(encoded[train], y[train], weights[train])
+        guesses[test] = tree.predict(encoded[test])
+    return float(np.average(guesses == y, weights=weights)), commonest
+
+
+def _sample(
+    y: IntArray, weights: FloatArray, size: int, rng: np.random.RandomState
+) -> tuple[IntArray, FloatArray]:
+    """About so many rows in random order, and the weight that each stands for.
+
+    A rare class gets more than its share, or a leak of it would go unseen.
+    """
+    totals = np.bincount(y, weights)
+    scales = np.minimum(totals.sum(), 2 * np.count_nonzero(totals) * totals[y])
+    chances = np.minimum(size * np.maximum(weights / scales, 1 / len(y)), 1)
+    rows = rng.permutation(np.flatnonzero(rng.random(len(y)) < chances))
+    return rows, weights[rows] / chances[rows]

@@ -48,7 +48,7 @@ class Inside:
         return cls(steps + inner.steps, inner.classifier, places)
 
     @property
-    def _n_before(self) -> int:
+    def n_steps_before(self) -> int:
         """The steps that come before the features that are explained."""
         are_encoders = [
             isinstance(s, TableEncoder) and s._reader_.features for s in self.steps
@@ -59,12 +59,12 @@ class Inside:
 
     def prepared(self, X: Any) -> Any:
         """X with the features that are explained."""
-        return X if X is None else _transformed(self.steps[: self._n_before], X)
+        return X if X is None else _transformed(self.steps[: self.n_steps_before], X)
 
     def table_model(self, X: Any) -> TableModel | None:
         """For prepared rows, if a blend or a TableEncoder reads them as a table."""
         X = as_rows(X, pairwise=False)
-        if rest := self.steps[self._n_before :]:
+        if rest := self.steps[self.n_steps_before :]:
             return TableModel(rest[0]._reader_, X, partial(self._behind_encoder, rest))
         blend = self.classifier
         if (

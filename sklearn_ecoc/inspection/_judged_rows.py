@@ -22,7 +22,7 @@ from .._inputs.classes.labels import (
 )
 from .._inputs.frames.cells import MISSING
 from .._inputs.frames.rows import as_rows, protected, take_rows
-from .._inputs.weights import check_weights
+from .._inputs.weights import check_weights, effective_rows
 from .._runtime.chunks import sample_of
 from .._runtime.types import FloatArray, IntArray
 from ..decoding._scale import typical_size
@@ -32,7 +32,6 @@ from ..metrics._intervals import (
     UNKNOWN,
     Estimate,
     calibration,
-    effective_rows,
     hand_till_auc,
     mean_loss,
     mean_of_shares,
@@ -98,9 +97,10 @@ class JudgedRows:
     @cached_property
     def reliability(self) -> Reliability:
         labels = np.arange(len(self.model.classes_))
-        return reliability_curves(self.y, self.scores, "top", 15, labels, self.weights)[
-            None
-        ]
+        curves = reliability_curves(
+            self.y, self.scores, "top", 15, labels, self.weights
+        )
+        return curves[None]
 
     def losses(self, X: Any, rows: IntArray) -> FloatArray:
         """The log loss of each row of X, if it has the label of that one of ours."""
@@ -117,12 +117,12 @@ class JudgedRows:
         samples = check_scored_samples(y, self.scores, labels, weights, warn=False)
         return {
             "accuracy": (
-                mean_of_shares(is_right, 0 * y, weights),
+                mean_of_shares(is_right, np.zeros_like(y), weights),
                 float(self.totals.max() / weights.sum()),
             ),
             "balanced_accuracy": (
                 mean_of_shares(is_right, y, weights),
-                1 / np.count_nonzero(self.totals),
+                1 / int(np.count_nonzero(self.totals)),
             ),
             "log_loss": (loss, float(entropy(self.totals))),
             "auc": (hand_till_auc(samples), 0.5),
@@ -131,10 +131,8 @@ class JudgedRows:
 
     def by_class(self) -> dict[str, list[Any]]:
         y, decisions, k = self.y, self.decisions, len(self.labels)
-        hits, claims = (
-            self._by_class(np.where(decisions == y, y, MISSING)),
-            self._by_class(decisions),
-        )
+        hits = self._by_class(np.where(decisions == y, y, MISSING))
+        claims = self._by_class(decisions)
         is_wrong = (decisions != y) & (decisions != MISSING)
         errors = sparse.csr_array(
             (self.weights[is_wrong], (y[is_wrong], decisions[is_wrong])), (k, k)
@@ -173,10 +171,8 @@ class JudgedRows:
         self, scores: FloatArray, y: IntArray, temperature: float | None = None
     ) -> FloatArray:
         proba = scores if temperature is None else softmax(scores / temperature, axis=1)
-        is_known, least = (
-            y < proba.shape[1],
-            np.finfo(np.result_type(proba, np.float32)).eps,
-        )
+        is_known = y < proba.shape[1]
+        least = np.finfo(np.result_type(proba, np.float32)).eps
         own = proba[np.arange(len(y)), y * is_known] * is_known
         # As in scikit-learn.
         return -np.log(np.clip(own, least, 1 - least), dtype=np.float64)

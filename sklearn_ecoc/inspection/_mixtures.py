@@ -19,14 +19,17 @@ def number_mixtures(
     """One for each row of the background."""
     if is_frame(X) and is_frame(background):
         background = background[column_names(X)]
+    # Sparse rows are mixed by adding, which a gap would spoil.
     values, others = (
-        check_array(each, accept_sparse="csr", dtype=np.float64, input_name=name)
+        check_array(
+            each,
+            accept_sparse="csr",
+            dtype=np.float64,
+            ensure_all_finite=sparse.issparse(X) or "allow-nan",
+            input_name=name,
+        )
         for name, each in (("X", X), ("background", background))
     )
-    if others.shape[1] != values.shape[1]:
-        raise ValueError(
-            f"background has {others.shape[1]} features, but X has {values.shape[1]}."
-        )
     rows = (sparse.csr_array(others[[at]]) for at in range(others.shape[0]))
     if sparse.issparse(values):
         return [_of_sparse(score, sparse.csr_array(values), row) for row in rows]
@@ -48,7 +51,7 @@ def _of_dense(
 
 def _of_sparse(score: Callable[[Any], FloatArray], X: Any, baseline: Any) -> Mixtures:
     def scores(samples: IntArray, masks: Any) -> FloatArray:
-        rows = baseline[0 * samples] + changes[samples].multiply(masks)
+        rows = baseline[np.zeros_like(samples)] + changes[samples].multiply(masks)
         rows = rows.tocsr().sorted_indices()
         # Some estimators take no wider indices.
         rows.indices = rows.indices.astype(np.int32)

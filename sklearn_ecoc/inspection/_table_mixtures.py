@@ -24,7 +24,7 @@ from ._shapley import Mixtures
 _ROWS_AT_ONCE, _VALUES_OF_A_TEXT = 4096, 256
 
 
-class _Others(NamedTuple):
+class _StandIns(NamedTuple):
     """What takes the place of a sample's features: one row, or one for each."""
 
     table: Table
@@ -48,11 +48,13 @@ class TableModel:
     def feature_mixtures(self, background: Any) -> list[Mixtures]:
         """One for each row of the background, or else one for the typical row."""
         if background is None:
-            return [self._from(self._typical)]
+            return [self._against(self._typical)]
         table = self.reader.read(background)
         cells = self.reader.raw_cells(background) if self.needs_cells else {}
         return [
-            self._from(_Others(table[rows], {n: own[rows] for n, own in cells.items()}))
+            self._against(
+                _StandIns(table[rows], {n: own[rows] for n, own in cells.items()})
+            )
             for rows in gen_batches(len(table), 1)
         ]
 
@@ -82,20 +84,20 @@ class TableModel:
             cells = self._typical.cells | {feature.name: np.array(shorter, object)}
             keeps = np.arange(self.reader.n_features) != at
             return self._mixed(
-                samples, np.tile(keeps, (len(samples), 1)), _Others(table, cells)
+                samples, np.tile(keeps, (len(samples), 1)), _StandIns(table, cells)
             )
 
         differs = sparse.csr_array(entries, (len(texts), len(words)))
         return Mixtures(differs, scores, _VALUES_OF_A_TEXT), words
 
     @cached_property
-    def _typical(self) -> _Others:
+    def _typical(self) -> _StandIns:
         cells = {
             f.name: as_cells_of_one_row(f.typical_cell) for f in self.reader.features
         }
-        return _Others(self.reader.typical, cells)
+        return _StandIns(self.reader.typical, cells)
 
-    def _from(self, baseline: _Others) -> Mixtures:
+    def _against(self, baseline: _StandIns) -> Mixtures:
         n_features, order = self.reader.n_features, self.reader.order
         differs = np.full((len(self.table), n_features), self.needs_cells)
         for part, features in self.table.owners.items():
@@ -115,7 +117,7 @@ class TableModel:
         entries = (ordered.data, np.array(order)[ordered.indices], ordered.indptr)
         return Mixtures(sparse.csr_array(entries, differs.shape), scores, n_features)
 
-    def _mixed(self, rows: IntArray, keeps: BoolArray, others: _Others) -> FloatArray:
+    def _mixed(self, rows: IntArray, keeps: BoolArray, others: _StandIns) -> FloatArray:
         own = self.table[rows]
         parts: dict[str, Any] = {
             part: np.where(

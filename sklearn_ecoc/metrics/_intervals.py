@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import expit, logit, ndtr, ndtri
 
+from .._inputs.weights import effective_rows
 from .._runtime.chunks import rows_by_group
 from .._runtime.types import BoolArray, FloatArray, IntArray
 from ._calibration import Reliability
@@ -14,6 +15,9 @@ from ._scored_samples import ScoredSamples
 _Z = float(ndtri(0.975))
 # The calibration error cannot lie below 0, so most of the 5% goes to its lower bound.
 _Z_OF_LOW, _Z_OF_HIGH = float(ndtri(0.96)), float(ndtri(0.99))
+# A sample may miss a kind of error that would be three of its rows (the rule of three).
+# This is their log loss if each gives its class a probability of 0.1.
+_UNSEEN_LOSS = -3 * np.log(0.1)
 
 
 class Estimate(NamedTuple):
@@ -23,12 +27,6 @@ class Estimate(NamedTuple):
 
 
 UNKNOWN = Estimate(np.nan, np.nan, np.nan)
-
-
-def effective_rows(weights: FloatArray) -> float:
-    """How many rows of equal weight would be as informative (Kish)."""
-    weights = weights / weights.max()
-    return float(weights.sum() ** 2 / (weights @ weights))
 
 
 def mean_of_shares(
@@ -42,10 +40,8 @@ def mean_of_shares(
     shares = np.array(
         [np.average(is_hit[rows], weights=weights[rows]) for rows in parts]
     )
-    sizes, added = (
-        np.array([effective_rows(weights[rows]) for rows in parts]),
-        _Z**2 / len(parts),
-    )
+    sizes = np.array([effective_rows(weights[rows]) for rows in parts])
+    added = _Z**2 / len(parts)
     shrunk = (shares * sizes + added / 2) / (sizes + added)
     margin = _Z * np.sqrt(np.sum(shrunk * (1 - shrunk) / (sizes + added))) / len(parts)
     return _around(shares.mean(), shrunk.mean() - margin, shrunk.mean() + margin)
@@ -55,7 +51,8 @@ def mean_loss(losses: FloatArray, weights: FloatArray) -> Estimate:
     """Losses have a long tail, so the interval is found for the log of their mean."""
     mean = float(np.average(losses, weights=weights))
     factor = np.exp(_Z * np.sqrt(_variance_of_mean(losses, weights)) / (mean or 1))
-    return Estimate(mean, float(mean / factor), float(mean * factor))
+    high = mean + np.hypot(mean * (factor - 1), _UNSEEN_LOSS / effective_rows(weights))
+    return Estimate(mean, float(mean / factor), float(high))
 
 
 def hand_till_auc(samples: ScoredSamples) -> Estimate:
@@ -73,11 +70,11 @@ def hand_till_auc(samples: ScoredSamples) -> Estimate:
     ]
     n_single = len(samples.present) - len(parts)
     error = np.sqrt(sum(variances) + n_single * np.mean(of_a_row or np.nan))
-    if not 0 < auc < 1:
-        return Estimate(auc, auc, auc)
-    return _around(
-        auc, *expit(logit(auc) + np.array([-1, 1]) * _Z * error / (auc * (1 - auc)))
-    )
+    margin = _Z * error / (auc * (1 - auc)) if 0 < auc < 1 else 0
+    low, high = expit(logit(auc) + np.array([-margin, margin]))
+    # Few errors show too little variance, so allow for one more row ranked at chance.
+    unseen = 1 / (len(samples.present) * np.bincount(samples.y)[samples.present].min())
+    return _around(auc, min(low, auc - unseen), high)
 
 
 def calibration(curve: Reliability, n_rows: float) -> Estimate:

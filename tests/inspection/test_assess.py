@@ -14,6 +14,7 @@ from sklearn.inspection import permutation_importance
 from sklearn.linear_model import LogisticRegression, RidgeClassifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
 from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
@@ -145,6 +146,8 @@ def test_many_features_are_shuffled_in_blocks():
     page = assess(model, *normals(200, 1, 3, n_features=300), random_state=0)
     assert sorted(page.features["feature"][:3]) == [0, 1, 2]
     assert len(page.features["feature"]) == 300
+    assert len(set(page.features["importance"][:3])) == 1
+    assert "and 285 more" in str(page)
 
 
 @pytest.mark.parametrize(
@@ -167,6 +170,7 @@ def test_it_speaks_of_the_users_features_and_labels(model):
     assert "&lt;b&gt;late&lt;/b&gt;" in (html := page._repr_html_())
     assert "<b>" not in html
     assert "<i>" not in html
+    assert "mathjax_ignore" in html
 
 
 @pytest.mark.parametrize("hold", [pl.from_pandas, lambda X: X.to_dict("records")])
@@ -204,7 +208,8 @@ def test_a_leak_is_named(leak):
     ],
 )
 def test_other_findings(model, shift, expected):
-    page = assess(model.fit(*normals(500, 0, shift)), *normals(500, 1, shift))
+    model.fit(*normals(500, 0, shift))
+    page = assess(model, *normals(500, 1, shift), random_state=0)
     assert sum(expected in finding for finding in page.findings) == 1
 
 
@@ -229,6 +234,7 @@ def test_classes_that_the_rows_or_the_model_lack(logistic, kept):
     assert assess(logistic, X, y).overall["value"][2] == pytest.approx(expected)
     page = assess(logistic, X, [7, *y[1:]])
     assert (page.classes["class"], page.classes["recall"][3]) == ([0, 1, 2, 7], 0)
+    assert "labels that the model lacks: [7]" in str(page)
 
 
 def test_bad_input(logistic):
@@ -239,3 +245,53 @@ def test_bad_input(logistic):
         assess(logistic, X, NAMES[y])
     with pytest.raises(ValueError, match="inconsistent numbers"):
         assess(logistic, X, y[1:])
+
+
+def test_shuffled_rows_keep_their_types():
+    def read(X):
+        return np.column_stack([X.x, X.time.dt.hour, X.town.cat.codes])
+
+    (X, y), rng = table(400, 0), np.random.default_rng(0)
+    hours = pd.to_timedelta(rng.integers(24, size=400), "h")
+    X = X.assign(x=X["<i>a</i>"], time=pd.Timestamp("2020", tz="Asia/Tokyo") + hours)
+    model = make_pipeline(FunctionTransformer(read), LogisticRegression()).fit(X, y)
+    features = pd.DataFrame(assess(model, X, y, random_state=0).features)
+    assert features.set_index("feature").importance[["price", "note"]].eq(0).all()
+
+
+@pytest.mark.parametrize(
+    ("n", "d", "share"), [(200, 1000, 0.5), (50_000, 9, 0.001)], ids=["wide", "rare"]
+)
+@pytest.mark.parametrize("seed", range(3))
+def test_a_leak_is_found_in_a_block_and_for_a_rare_class(n, d, share, seed):
+    rng = np.random.default_rng(seed)
+    X, y = rng.normal(size=(n, d)), rng.random(n) < share
+    X[:, 8] = y
+    page = assess(DecisionTreeClassifier().fit(X, y), X, y, random_state=seed)
+    assert [finding[:19] for finding in page.findings] == ["The feature 8 alone"]
+
+
+def test_no_finding_for_a_lone_feature_or_a_single_class():
+    X, y = np.arange(90)[:, None] % 3, np.arange(90) % 3
+    model = DecisionTreeClassifier().fit(X, y)
+    assert assess(model, X, y).findings == assess(model, X[::3], y[::3]).findings == []
+
+
+def test_long_labels_stay_apart_in_print():
+    names = [
+        f"A complaint that is about the {w} of a product or a service" for w in "xyz"
+    ]
+    X, y = normals(90, 0)
+    y = np.array(names)[y]
+    page = str(assess(LogisticRegression().fit(X, y), X, y))
+    assert all(name in page for name in names)
+
+
+def test_few_errors_do_not_narrow_the_intervals():
+    def estimates(n, seed):
+        rows = JudgedRows.of(Known(3.4, 1), *normals(n, seed, 3.4), None)
+        return np.array([rows.overall()[name][0] for name in ("log_loss", "auc")]).T
+
+    truth = estimates(100_000, 0)[0]
+    _, lows, highs = np.stack([estimates(200, seed) for seed in range(150)], axis=1)
+    assert np.all(np.mean((lows <= truth) & (truth <= highs), axis=0) >= 0.92)

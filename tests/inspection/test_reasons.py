@@ -8,9 +8,10 @@ import pytest
 from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.compose import make_column_transformer
+from sklearn.ensemble import HistGradientBoostingClassifier
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import GridSearchCV
+from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
@@ -137,3 +138,34 @@ def test_the_display_shows_values_and_words_as_text():
     )
     with pytest.raises(ValueError, match="one sample, but X has 2"):
         ExplanationDisplay.from_estimator(model, X[:2])
+
+
+def test_a_word_without_effect_gets_nothing_against_a_background():
+    model = MODELS["rule inside"].fit(X, Y)
+    why = explain_features(
+        model, X[:1].assign(note="zzzz qqqq"), background=X[1:3], by_word=True
+    )
+    shares = dict(zip(why.feature_names, why.contributions.toarray()[0], strict=True))
+    assert abs(shares["note: zzzz"]) < 1e-6 < abs(shares["note"])
+
+
+def test_another_librarys_own_decisions_are_explained_with_gaps():
+    numbers = np.random.default_rng(0).normal(_classes[:, None], size=(150, 2))
+    numbers[::4, 0] = np.nan
+    boosting = HistGradientBoostingClassifier(max_iter=5)
+    model = FixedThresholdClassifier(boosting, threshold=0.3).fit(numbers, _classes > 1)
+    why = explain_features(model, numbers, background=numbers[:2])
+    assert why.predicted.tolist() == model.predict(numbers).tolist()
+    with pytest.raises(TypeError, match="rows as background"):
+        explain_features(model, numbers)
+    with pytest.raises(ValueError, match="refuses the background"):
+        explain_features(model, numbers, background=numbers[:, :1])
+
+
+def test_the_display_shows_no_scaled_value():
+    numbers = pd.DataFrame({"size": 100.0 + _classes})
+    model = make_pipeline(StandardScaler(), LogisticRegression()).fit(numbers, Y)
+    display = ExplanationDisplay.from_estimator(
+        model, numbers[:1], background=numbers[:3]
+    )
+    assert display.reasons == ["size"]

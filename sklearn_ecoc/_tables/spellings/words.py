@@ -3,6 +3,7 @@
 import re
 import unicodedata
 import zlib
+from collections.abc import Sequence
 from functools import cache
 from string import punctuation
 from typing import Any
@@ -80,3 +81,9 @@ def shortened(text: str, width: int = 40) -> str:
     return (
         text if len(text) <= width else f"{text[: width // 2]}…{text[1 - width // 2 :]}"
     )
+
+
+def shortened_apart(texts: Sequence[str]) -> list[str]:
+    """All shortened, unless two would then look the same."""
+    short = [*map(shortened, texts)]
+    return short if len(set(short)) == len(set(texts)) else list(texts)
