@@ -32,7 +32,7 @@ from .._tables.vectors import check_text_encoder
 from ..decoding._softmax import MAX_CLASSES
 from .blend_novelty import KnownWords, learn_typicality
 from .blend_view import BlendViewMixin
-from .choose_members import check_estimators, choose_members, is_pair
+from .choose_members import all_take_sparse, check_estimators, choose_members, is_pair
 from .scores import ChunkedScoresMixin, ScoreClassifier
 
 
@@ -376,7 +376,8 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags = InputTags(sparse=True, string=True, allow_nan=True)
+        sparse = all_take_sparse(self.estimators)
+        tags.input_tags = InputTags(sparse=sparse, string=True, allow_nan=True)
         return tags
 
 

@@ -40,7 +40,8 @@ def choose_members(estimators: Any, task: Task, verbose: int) -> list[Candidate]
         if obstacle and estimators:
             usable = [n for n, m in MEMBERS.items() if not m.lacks(task)]
             raise ValueError(
-                f"The member {entry!r} cannot be fitted: {obstacle}. For this X, use "
+                f"The member {entry!r} cannot be fitted: {obstacle}. For this X of "
+                f"{' and '.join(sorted(task.views))}, use "
                 f"{' or '.join(map(repr, usable))}."
             )
         if estimators or not (obstacle := obstacle or member.obstacle(task)):
@@ -53,6 +54,13 @@ def choose_members(estimators: Any, task: Task, verbose: int) -> list[Candidate]
             "'vectors' is not in estimators" if "texts" in task.views else None
         )
     return candidates
+
+
+def all_take_sparse(estimators: Any) -> bool:
+    """Whether every member that is asked for by name reads sparse X."""
+    entries = estimators if isinstance(estimators, list | tuple) else ()
+    named = [member for name, member in MEMBERS.items() if name in entries]
+    return all("sparse numbers" in member.views for member in named)
 
 
 def check_estimators(estimators: Any) -> None:

@@ -62,7 +62,7 @@ def blend_of_all_members():
     ]
     X = pd.DataFrame({"size": np.random.default_rng(0).normal(y), "note": notes})
     model = BlendedClassifier(cv=2, random_state=0).fit(X, y)
-    assert len(model.report_["member"]) == 5
+    assert len(model.report_["member"]) == 6
     return model, X, y
 
 
