@@ -26,8 +26,8 @@ from .._runtime.types import FloatArray, IntArray
 _LOG_ZERO = -1000.0
 # How NumPy, scikit-learn, LightGBM and XGBoost refuse strings, dates and gaps.
 _NOT_NUMBERS = re.compile(
-    r"could not convert|X contains NaN|argument must be a string|could not be promoted"
-    r"|not compatible with arrays of bytes|dtypes.* must be int"
+    r"could not convert|(X|Input) contains NaN|argument must be a string"
+    r"|could not be promoted|not compatible with arrays of bytes|dtypes.* must be int"
 )
 _ON_RAW_TABLES = (
     "For a table with strings, dates or gaps, put sklearn_ecoc.TableEncoder in front: "

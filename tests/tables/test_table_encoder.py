@@ -103,12 +103,14 @@ def test_a_continuous_target_is_not_used(customers):
     assert (found != TableEncoder().fit_transform(customers)).nnz == 0
 
 
-def test_it_needs_no_pandas():
+def test_it_needs_no_pandas(tmp_path):
+    (tmp_path / "pandas.py").write_text("raise ModuleNotFoundError")
     program = (
-        "import sys; sys.modules['pandas'] = None; import sklearn_ecoc as e; "
+        "import sklearn_ecoc as e; "
         "print(e.TableEncoder().fit([['5 Mar 2024'], ['2020']]).feature_kinds_)"
     )
-    assert b"'date'" in subprocess.check_output([sys.executable, "-c", program])
+    output = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path)
+    assert b"'date'" in output
 
 
 def test_export_refuses_it_by_name(iris):
