@@ -144,6 +144,11 @@ def _convert_format_2(state: dict[str, Any]) -> None:
 
 
 def _convert_format_3(state: dict[str, Any]) -> None:
+    if "_clips_" in state:  # a fitted decision rule
+        bound = _find("_inputs.wrapped.fitted.LOG_BOUND")
+        state["_bound_"] = bound._replace(room=0.0) if state.pop("_clips_") else bound
+    if "store" in state:  # a code's columns
+        _convert_store(state["store"])
     if "_class_order_" in state:  # a fitted MinimumCostClassifier
         state["class_order_"] = state.pop("_class_order_")
     if {"estimators", "class_weight"} <= state.keys():  # a blend
@@ -153,11 +158,23 @@ def _convert_format_3(state: dict[str, Any]) -> None:
         state["_names_"] = list(compress(report["member"], report["kept"]))[:-1]
         state["_known_words_"] = []
         _convert_reader(state["_reader_"])
+        for member in state["_members_"]:
+            if hasattr(member, "classifier"):  # whose last field was a flag
+                member.classifier = type(member.classifier)(*member.classifier[:3])
         for encoder in state["_encoders_"]:
             if hasattr(encoder, "vectorizers"):
                 encoder.knots = np.empty((0, 0))
                 old = vars(encoder).pop("vectorizers")
                 encoder.terms = [(at, _as_terms(each)) for at, each in old]
+
+
+def _convert_store(store: Any) -> None:
+    """Clipping, as in format 1, is a bound that leaves no room to keep the order."""
+    if form := vars(store).pop("log_odds_form", None):
+        bound = _find("_columns.log_odds.BOUND")
+        store.bound = bound._replace(room=0.0) if form == "clipped" else None
+    for part in getattr(store, "stores", ()):
+        _convert_store(part)
 
 
 def _as_terms(vectorizer: Any) -> Any:

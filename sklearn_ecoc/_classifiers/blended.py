@@ -24,7 +24,7 @@ from .._members.subclasses.duels import as_features
 from .._members.task import Candidate, Task
 from .._runtime.options import check_n_classes, check_n_jobs
 from .._runtime.ranges import log_of
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray
 from .._tables.reader import TableReader
 from .._tables.subjects import with_unknown_subjects
 from .._tables.table import Table
@@ -174,10 +174,12 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             if self.class_weight is None:
                 for name, member in self._given().items():
                     warn_of_undone_weights(member, f"member {name}")
-            rows = data.rows_to_fit()
-            cv = _folds_among(rows, self.cv, data)
-            ordered_y = take_rows(y, rows) if category_order(y) else None
-            data = data.take(rows)
+            ordered_y = take_rows(y, data.rows_to_fit()) if category_order(y) else None
+            cv, given = self.cv, data
+            data, renumbered = given.without_weightless_rows()
+            if not (given.weights.all() or isinstance(cv, Integral | str | None)):
+                # The user's own folds are meant for all the rows.
+                cv = [list(map(renumbered, split)) for split in make_folds(cv, given)]
 
             reader, table = TableReader.learn(data.X, data.y, self.feature_kinds)
             self._keep_reader(reader)
@@ -379,13 +381,3 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         sparse = all_take_sparse(self.estimators)
         tags.input_tags = InputTags(sparse=sparse, string=True, allow_nan=True)
         return tags
-
-
-def _folds_among(rows: IntArray, cv: Any, data: TrainingData) -> Any:
-    """``cv`` for just these rows. The user's own folds are meant for all of them."""
-    if len(rows) == len(data.y) or isinstance(cv, Integral | str | None):
-        return cv
-    places = np.full(len(data.y), -1)
-    places[rows] = np.arange(len(rows))
-    splits = make_folds(cv, data)
-    return [[places[part][places[part] >= 0] for part in split] for split in splits]

@@ -23,7 +23,7 @@ from .._persistence import Versioned
 from .._runtime.types import FloatArray, IntArray
 
 # Stands in for log(0), which metrics refuse. Its exponential is exactly 0.
-_LOG_ZERO = -1000.0
+LOG_ZERO = -1000.0
 # How NumPy, scikit-learn, LightGBM and XGBoost refuse strings, dates and gaps.
 _NOT_NUMBERS = re.compile(
     r"could not convert|(X|Input) contains NaN|argument must be a string"
@@ -221,7 +221,7 @@ def restore_lead(scores: FloatArray, winners: IntArray) -> FloatArray:
 def _finite(scores: FloatArray) -> FloatArray:
     ruled_out = np.isneginf(scores)
     least = scores.min(axis=1, keepdims=True, where=~ruled_out, initial=0)
-    return np.where(ruled_out, np.minimum(_LOG_ZERO, 2 * least), scores)
+    return np.where(ruled_out, np.minimum(LOG_ZERO, 2 * least), scores)
 
 
 class ChunkedScoresMixin(ABC):

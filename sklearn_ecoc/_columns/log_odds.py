@@ -1,33 +1,25 @@
 """Margins from probabilities: their log-odds, made finite."""
 
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from .._inputs.frames.rows import protected
 from .._inputs.wrapped.class_scores import probabilities_of
-from .._runtime.ranges import bounded
+from .._runtime.ranges import Bound
 from .._runtime.types import FloatArray
 
-#: How log-odds are made finite. "exact" leaves finite ones alone, and suits true
-#: log-probabilities. "bounded" suits shares of votes, which are often 0 or 1. Both keep
-#: the order. "clipped" does not, and no new fit chooses it.
-Form: TypeAlias = Literal["exact", "bounded", "clipped"]
-
-BOUND = 16.0
+#: It suits shares of votes, which are often 0 or 1.
+BOUND = Bound(16.0)
 # Beyond the logarithm of any ratio of two probabilities in float64.
-_CERTAINTY = 750.0
+CERTAINTY = 750.0
 
 
-def made_finite(log_odds: FloatArray, form: Form) -> FloatArray:
-    """Works in place."""
-    if form == "bounded":
-        return bounded(log_odds, BOUND)
-    if form == "clipped":
-        return np.clip(log_odds, -BOUND, BOUND, out=log_odds)
-    return np.clip(
-        log_odds, -_CERTAINTY, _CERTAINTY, log_odds, where=np.isinf(log_odds)
-    )
+def made_finite(log_odds: FloatArray, bound: Bound | None) -> FloatArray:
+    """Works in place. Without a bound, finite log-odds stay as they are."""
+    if bound:
+        return bound(log_odds)
+    return np.clip(log_odds, -CERTAINTY, CERTAINTY, log_odds, where=np.isinf(log_odds))
 
 
 def log_ratio(positive: Any, negative: Any) -> FloatArray:

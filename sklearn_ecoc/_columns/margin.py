@@ -8,9 +8,10 @@ from sklearn.model_selection import FixedThresholdClassifier, TunedThresholdClas
 
 from .._inputs.frames.rows import protected, take_rows
 from .._inputs.wrapped.estimators import final_step
+from .._runtime.ranges import Bound
 from .._runtime.sklearn_private import tuned_pos_label
 from .._runtime.types import FloatArray
-from .log_odds import Form, log_ratio, made_finite, read_log_odds
+from .log_odds import BOUND, log_ratio, made_finite, read_log_odds
 
 # The margin of a sample exactly on the threshold. A power of two, so sums stay exact.
 TINY_MARGIN = 2.0**-40
@@ -32,16 +33,14 @@ _PREDICT_BY_SIGN = {
 }
 
 
-def margin(estimator: Any, X: Any, form: Form = "bounded") -> FloatArray:
+def margin(estimator: Any, X: Any, bound: Bound | None = BOUND) -> FloatArray:
     last = final_step(estimator)
     if isinstance(last, FixedThresholdClassifier | TunedThresholdClassifierCV):
-        margins = _from_threshold(estimator, last, X, form)
+        margins = _from_threshold(estimator, last, X, bound)
     elif hasattr(estimator, "decision_function"):
         margins = _decision(estimator, X)
     elif gives_log_odds(estimator):
-        margins = made_finite(
-            read_log_odds(estimator, X, from_logs=form == "exact"), form
-        )
+        margins = made_finite(read_log_odds(estimator, X, from_logs=not bound), bound)
     else:
         # A regressor's 2f - 1, which is also +1 or -1 for a predicted label.
         return off_threshold(2 * _vector(estimator.predict(protected(X))) - 1, -1)
@@ -89,7 +88,9 @@ def _package(cls: type) -> str:
     return cls.__module__.partition(".")[0]
 
 
-def _from_threshold(estimator: Any, rule: Any, X: Any, form: Form) -> FloatArray:
+def _from_threshold(
+    estimator: Any, rule: Any, X: Any, bound: Bound | None
+) -> FloatArray:
     """A threshold classifier's score, shifted so that 0 is its threshold."""
     if isinstance(rule, FixedThresholdClassifier):
         threshold, pos_label = rule.threshold, rule.pos_label
@@ -104,9 +105,9 @@ def _from_threshold(estimator: Any, rule: Any, X: Any, form: Form) -> FloatArray
         return _decision(estimator, X) - (
             0 if threshold == "auto" else sign * threshold
         )
-    log_odds = made_finite(read_log_odds(estimator, X, from_logs=form == "exact"), form)
+    log_odds = made_finite(read_log_odds(estimator, X, from_logs=not bound), bound)
     level = np.clip([0.5 if threshold == "auto" else threshold], 0, 1)
-    return log_odds - sign * made_finite(log_ratio(level, 1 - level), form)
+    return log_odds - sign * made_finite(log_ratio(level, 1 - level), bound)
 
 
 def _decision(estimator: Any, X: Any) -> FloatArray:

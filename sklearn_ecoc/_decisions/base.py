@@ -63,14 +63,14 @@ class DecisionRule(ScoreClassifier):
 
     def _keep(self, fitted: FittedClassifier, data: TrainingData) -> None:
         self.classes_, self._pairwise_ = data.classes, data.pairwise
-        self.estimator_, self._seen_classes_, self._kernel_columns_, self._clips_ = (
+        self.estimator_, self._seen_classes_, self._kernel_columns_, self._bound_ = (
             fitted
         )
         record_features(self, data.X, iter([self.estimator_]))
 
     def _classifier(self) -> FittedClassifier:
         return FittedClassifier(
-            self.estimator_, self._seen_classes_, self._kernel_columns_, self._clips_
+            self.estimator_, self._seen_classes_, self._kernel_columns_, self._bound_
         )
 
     def _has_probabilities(self) -> bool:

@@ -1,6 +1,6 @@
 """The checked arguments of one call to ``fit``, from which any part can be taken."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
@@ -97,6 +97,12 @@ class TrainingData:
         if rows is None:
             return np.flatnonzero(self.weights)
         return rows[self.weights[rows] > 0]
+
+    def without_weightless_rows(self) -> tuple[Self, Callable[[IntArray], IntArray]]:
+        """The data of ``rows_to_fit``, and what gives some rows their numbers in it."""
+        rows, places = self.rows_to_fit(), np.full(len(self.y), -1)
+        places[rows] = np.arange(len(rows))
+        return self.take(rows), lambda some: places[some][places[some] >= 0]
 
     def take(self, rows: IntArray) -> Self:
         """The data of some rows. Validation sets stay whole."""

@@ -17,11 +17,13 @@ from .._runtime.types import FloatArray, IntArray
 
 #: What keeps the logarithm of a probability finite.
 FLOOR = 1e-4
+#: What brings probabilities to about the scale of their logarithms.
+SHARE_SCALE = 4.0
 
 
 def probability_summaries(shares: FloatArray, floor: float = FLOOR) -> FloatArray:
     """The logarithms of probabilities, and the probabilities on a like scale."""
-    return np.array([np.log(shares + floor), 4 * shares])
+    return np.array([np.log(shares + floor), SHARE_SCALE * shares])
 
 
 class FittedMember(ABC):

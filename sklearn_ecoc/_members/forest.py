@@ -15,8 +15,8 @@ from .trees import Trees
 
 # A fold's trees serve only to weigh the forest, so fewer will do.
 _N_TREES, _N_TREES_OF_A_FOLD = 100, 30
-# One tree's vote: a class that gets none is not ruled out.
-_FLOOR = 1 / _N_TREES
+# Added to each share, so that a class without votes is not ruled out.
+ONE_VOTE = 1 / _N_TREES
 # A tree counts every class at every split that it tries.
 _MOST_CLASSES = 200
 # Beyond so many rows, it costs more in time and room than it gains.
@@ -33,7 +33,7 @@ class FittedForest(FittedMember):
     def summaries(self, X: FloatArray) -> FloatArray:
         shares = np.zeros((len(X), self.n_classes))
         shares[:, self.classes] = self.trees.sums(X) / len(self.trees.roots)
-        return probability_summaries(shares, _FLOOR)
+        return probability_summaries(shares, ONE_VOTE)
 
     @property
     def known_classes(self) -> IntArray:

@@ -19,6 +19,10 @@ from ..decoding._scale import typical_size
 from .base import FittedMember, Member, probability_summaries
 from .task import Candidate, Task
 
+# Leads come in units of a row's usual span of scores. One summary follows them far, and
+# the other tells close ones apart.
+LARGEST_LEAD, LEAD_SLOPE = 10.0, 4.0
+
 
 @dataclass
 class FittedGiven(FittedMember):
@@ -44,7 +48,7 @@ class FittedGiven(FittedMember):
         if hasattr(self.classifier.estimator, "predict_proba"):
             return probability_summaries(np.maximum(scores, 0))
         leads = (scores - scores.max(axis=1, keepdims=True)) / self.margin_scale
-        return np.array([soft_limit(leads, 10), np.tanh(4 * leads)])
+        return np.array([soft_limit(leads, LARGEST_LEAD), np.tanh(LEAD_SLOPE * leads)])
 
     @property
     def known_classes(self) -> IntArray:

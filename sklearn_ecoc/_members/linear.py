@@ -26,6 +26,8 @@ _N_CLASSES_TRIED = 8
 # The mean of folds that each train on this share of the rows is as good as a last fit.
 _MOST_OF_THE_ROWS = 0.7
 UNSEEN_MARGIN = -1.0
+# One class against the rest comes into question at about this margin.
+DOUBTFUL_MARGIN = -0.5
 
 
 @dataclass
@@ -59,7 +61,7 @@ class FittedLinear(FittedMember):
 
     def summaries(self, X: Any) -> FloatArray:
         margins = self.margins(X)
-        return np.array([margins, np.tanh(margins + 0.5)])
+        return np.array([margins, np.tanh(margins - DOUBTFUL_MARGIN)])
 
     @property
     def known_classes(self) -> IntArray:

@@ -39,7 +39,7 @@ class Trees:
 
     @classmethod
     def of_tree(cls, estimator: Any) -> Self:
-        """A classification tree, whose outputs are its classes' probabilities."""
+        """A tree, whose outputs are its classes' probabilities or its prediction."""
         tree = estimator.tree_
         is_leaf = tree.children_left < 0
         return cls._of_nodes(

@@ -1,6 +1,6 @@
 """Bring huge and tiny values into range, without changing their order."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,18 +15,24 @@ def soft_limit(values: FloatArray, limit: float) -> FloatArray:
     return np.clip(values, -limit, limit) * (1 + np.log(size / limit))
 
 
-def bounded(values: FloatArray, bound: float) -> FloatArray:
-    """In place, fit all values beyond ``bound - 1`` into that last unit, in order.
+class Bound(NamedTuple):
+    """Fits all sizes beyond ``limit - room`` into that last room, in order.
 
-    Only infinity reaches the bound.
+    Only infinity reaches the limit.
     """
-    sizes = np.abs(values)
-    is_far = (sizes > bound - 1) & (sizes < np.inf)
-    np.clip(values, -bound, bound, out=values)
-    if is_far.any():
-        gaps = 1 / (1 + np.log1p(sizes[is_far] - (bound - 1)))
-        values[is_far] = np.copysign(bound - gaps, values[is_far])
-    return values
+
+    limit: float
+    room: float = 1.0
+
+    def __call__(self, values: FloatArray) -> FloatArray:
+        """Works in place."""
+        sizes, start = np.abs(values), self.limit - self.room
+        is_far = (sizes > start) & (sizes < np.inf)
+        np.clip(values, -self.limit, self.limit, out=values)
+        if is_far.any():
+            gaps = self.room / (1 + np.log1p(sizes[is_far] - start))
+            values[is_far] = np.copysign(self.limit - gaps, values[is_far])
+        return values
 
 
 def log_of(probabilities: FloatArray) -> FloatArray:

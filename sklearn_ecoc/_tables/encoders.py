@@ -15,6 +15,8 @@ from .terms import Terms, learn_terms
 
 # Histogram boosting takes no higher code.
 _HIGHEST_CODE = 254
+# Halfway to infinity there is no threshold for a tree.
+LARGEST_NUMBER = 1e300
 # Medians and spreads are learned from so many rows.
 _N_ROWS_MEASURED = 100_000
 # A number's curve bends at so many of its quantiles. Beyond so many numbers, curves
@@ -112,8 +114,8 @@ class CodeEncoder:
 
     def __call__(self, table: Table) -> FloatArray:
         codes = np.where(table.codes > self.highest_code, RARE, table.codes)
-        # Halfway to infinity there is no threshold.
-        return np.hstack([codes, np.clip(table.numbers, -1e300, 1e300)])
+        numbers = np.clip(table.numbers, -LARGEST_NUMBER, LARGEST_NUMBER)
+        return np.hstack([codes, numbers])
 
 
 @dataclass

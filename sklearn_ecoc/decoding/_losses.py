@@ -14,12 +14,12 @@ Loss: TypeAlias = Callable[[FloatArray], FloatArray]
 # Each limit leaves room to add up the losses of 2**20 columns.
 MARGIN_LIMIT = 1e295
 _SQUARE_LIMIT = 1e145
-_EXPONENT_LIMIT = 680.0
+EXPONENT_LIMIT = 680.0
 
 
 def _exponential(z: FloatArray) -> FloatArray:
-    excess = np.maximum(-z - _EXPONENT_LIMIT, 0)
-    loss = np.exp(np.minimum(-z, _EXPONENT_LIMIT))
+    excess = np.maximum(-z - EXPONENT_LIMIT, 0)
+    loss = np.exp(np.minimum(-z, EXPONENT_LIMIT))
     return loss * (1 + np.log1p(excess)) if excess.any() else loss
 
 

@@ -10,9 +10,13 @@ from .._runtime.types import FloatArray, IntArray
 from ..codes._code import Code
 
 # So many typical sizes leave no doubt, and more would let one row decide the fit.
-_LARGEST_MARGIN = 1e3
+LARGEST_MARGIN = 1e3
 # The slope of the softplus, and what keeps its logarithm finite.
-_STEEPNESS, _FLOOR = 3.0, 1e-6
+STEEPNESS, SOFTPLUS_FLOOR = 3.0, 1e-6
+# How quickly lost duels count against a sub-class.
+SHORTFALL_SLOPE = 2.0
+# The share of the mean distance that keeps the logarithm of a distance finite.
+DISTANCE_FLOOR = 0.01
 
 
 def margin_summaries(margins: FloatArray, code: Code) -> FloatArray:
@@ -21,7 +25,7 @@ def margin_summaries(margins: FloatArray, code: Code) -> FloatArray:
     They are tanh(min z), -sqrt(mean max(0, -z)) and -log(mean softplus(-3z) + 1e-6).
     """
     sides, sizes = code.by_sign, code.row_sizes
-    margins = soft_limit(margins.T, _LARGEST_MARGIN)
+    margins = soft_limit(margins.T, LARGEST_MARGIN)
     z = np.concatenate([margins, -margins])
     worst = np.zeros((len(sizes), z.shape[1]))
     for row in np.flatnonzero(sizes):
@@ -32,11 +36,13 @@ def margin_summaries(margins: FloatArray, code: Code) -> FloatArray:
     counts = np.maximum(sizes, 1)[:, None]
     shortfall = sides @ np.maximum(-z, 0) / counts
     # softplus(-3z) is 3 max(0, -z), plus a part that is the same for both signs.
-    shared = np.log1p(np.exp(-_STEEPNESS * np.abs(margins)))
-    softplus = (
-        _STEEPNESS * shortfall + sides @ np.concatenate([shared, shared]) / counts
-    )
-    summaries = [np.tanh(worst), -np.sqrt(shortfall), -np.log(softplus + _FLOOR)]
+    shared = np.log1p(np.exp(-STEEPNESS * np.abs(margins)))
+    softplus = STEEPNESS * shortfall + sides @ np.concatenate([shared, shared]) / counts
+    summaries = [
+        np.tanh(worst),
+        -np.sqrt(shortfall),
+        -np.log(softplus + SOFTPLUS_FLOOR),
+    ]
     return np.array(summaries).transpose(0, 2, 1)
 
 
@@ -65,7 +71,7 @@ def duel_summaries(
     cells = (np.arange(len(classes))[:, None] * n_classes + classes).ravel()
     summaries = np.zeros((3, len(classes) * n_classes))
     np.maximum.at(summaries[0], cells, 1 + np.tanh(worst))
-    np.maximum.at(summaries[1], cells, np.exp(-2 * np.sqrt(shortfall)))
+    np.maximum.at(summaries[1], cells, np.exp(-SHORTFALL_SLOPE * np.sqrt(shortfall)))
     summaries[2, cells] = 1
     return summaries.reshape(3, -1, n_classes)
 
@@ -73,4 +79,4 @@ def duel_summaries(
 def distance_summary(distances: FloatArray) -> FloatArray:
     """-log(distance to a class + 1% of the mean such distance), up to a constant."""
     mean = distances.mean(axis=1, keepdims=True)
-    return -np.log(distances / np.where(mean > 0, mean, 1) + 0.01)
+    return -np.log(distances / np.where(mean > 0, mean, 1) + DISTANCE_FLOOR)

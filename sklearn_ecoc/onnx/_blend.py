@@ -5,12 +5,11 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from .._members.base import FLOOR, FittedMember
+from .._members.base import FLOOR, SHARE_SCALE, FittedMember
 from .._members.boosting import FittedBoosting
-from .._members.forest import _FLOOR as _FOREST_FLOOR
-from .._members.forest import FittedForest
-from .._members.given import FittedGiven
-from .._members.linear import UNSEEN_MARGIN, FittedLinear
+from .._members.forest import ONE_VOTE, FittedForest
+from .._members.given import LARGEST_LEAD, LEAD_SLOPE, FittedGiven
+from .._members.linear import DOUBTFUL_MARGIN, UNSEEN_MARGIN, FittedLinear
 from .._members.margin_boosting import FittedMarginBoosting
 from .._members.subclasses.duels import SubclassDuels
 from ._estimators import held_classifier
@@ -18,7 +17,7 @@ from ._graph import Graph, RefusalError, Tensor, refusal
 from ._numbers import doubles, least
 from ._subclasses import duel_summaries, typicality, weighed
 from ._tables import TableTensors, as_at_fit, encoded, read_table
-from ._trees import double_sums, float32_sums
+from ._trees import double_sums, float32_means
 
 #: Gives the probabilities or margins of any classifier, which may be another blend.
 Scorer: TypeAlias = Callable[[Graph, Any], Tensor]
@@ -54,17 +53,19 @@ def _own(
         margins = _margins(g, member.linear, encoded(g, encoder.linear, table))
         X = g("Concat", encoded(g, encoder.dense, table), margins, axis=1)
         return _boosting(g, member.boosting, X)
+    if type(member) not in _SUMMARIES:
+        raise RefusalError("It has no converter. Leave it out of estimators.")
     return _SUMMARIES[type(member)](g, member, encoded(g, encoder, table))
 
 
 def _of_probabilities(g: Graph, shares: Tensor, floor: float) -> list[Tensor]:
-    return [g("Log", g("Add", shares, floor)), g("Mul", shares, 4.0)]
+    return [g("Log", g("Add", shares, floor)), g("Mul", shares, SHARE_SCALE)]
 
 
 def _forest(g: Graph, forest: FittedForest, X: Tensor) -> list[Tensor]:
-    own = g("Div", float32_sums(g, forest.trees, X), float(len(forest.trees.roots)))
+    own = float32_means(g, forest.trees, X)
     shares = g.spread(own, forest.classes, np.zeros(forest.n_classes))
-    return _of_probabilities(g, shares, _FOREST_FLOOR)
+    return _of_probabilities(g, shares, ONE_VOTE)
 
 
 def _boosting(g: Graph, boosting: FittedBoosting, X: Tensor) -> list[Tensor]:
@@ -89,7 +90,7 @@ def _margins(g: Graph, linear: FittedLinear, X: Tensor) -> Tensor:
 
 def _linear(g: Graph, linear: FittedLinear, X: Tensor) -> list[Tensor]:
     margins = _margins(g, linear, X)
-    return [margins, g("Tanh", g("Add", margins, 0.5))]
+    return [margins, g("Tanh", g("Sub", margins, DOUBTFUL_MARGIN))]
 
 
 def _given(g: Graph, given: FittedGiven, plain_scores: Scorer) -> list[Tensor]:
@@ -100,7 +101,7 @@ def _given(g: Graph, given: FittedGiven, plain_scores: Scorer) -> list[Tensor]:
         return _of_probabilities(g, scores, FLOOR)
     leads = g("Sub", scores, g.reduce("Max", scores, 1, keep=True))
     leads = g("Div", leads, float(given.margin_scale))
-    return [g.soft_limit(leads, 10.0), g("Tanh", g("Mul", leads, 4.0))]
+    return [g.soft_limit(leads, LARGEST_LEAD), g("Tanh", g("Mul", leads, LEAD_SLOPE))]
 
 
 _SUMMARIES: dict[type, Callable[[Graph, Any, Tensor], list[Tensor]]] = {

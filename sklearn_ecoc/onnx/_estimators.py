@@ -23,15 +23,10 @@ from .._columns.stores.base import flat
 from .._columns.stores.linear import LINEAR_MODELS
 from .._inputs.wrapped.estimators import unwrap
 from .._inputs.wrapped.fitted import FittedClassifier
+from ._boosters import booster_probabilities, booster_scores, is_booster
 from ._graph import DOUBLE, Graph, Tensor, refusal
 from ._known_good import all_parts, check_known_good, check_transforms, needs_float32
-from ._tree_estimators import (
-    FORESTS,
-    booster_probabilities,
-    booster_scores,
-    forest_means,
-    is_booster,
-)
+from ._trees import FORESTS, flat_trees, float32_means
 
 # The converters whose raw scores are known to be the decision function.
 _GIVE_DECISIONS = (
@@ -108,7 +103,9 @@ def predictions(graph: Graph, model: Any) -> Tensor:
         if is_classifier(model):
             winners = graph("ArgMax", probabilities(graph, model), axis=1)
             return graph("Gather", model.classes_.astype(float), winners)
-        return (booster_scores if is_booster(model) else forest_means)(graph, model)
+        if is_booster(model):
+            return booster_scores(graph, model)
+        return float32_means(graph, flat_trees(model), graph.X.onnx_name)
     return graph("Reshape", _output(graph, model, 0), [-1, 1])
 
 
@@ -116,7 +113,7 @@ def probabilities(graph: Graph, model: Any) -> Tensor:
     if is_booster(model):
         return booster_probabilities(graph, model)
     if type(model) in FORESTS:
-        chances = forest_means(graph, model)
+        chances = float32_means(graph, flat_trees(model), graph.X.onnx_name)
     elif type(model) in _LOG_LINEAR:
         chances = _log_linear(graph, model)
     elif type(model) is OneVsRestClassifier:

@@ -4,6 +4,8 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from .._runtime.ranges import Bound
+
 #: The name of a tensor in the graph.
 Tensor: TypeAlias = str
 
@@ -102,10 +104,11 @@ class Graph:
         growth = self("Add", self("Log", ratio), 1.0)
         return self("Mul", self.clip(values, limit), growth)
 
-    def bounded(self, values: Tensor, bound: float) -> Tensor:
-        gaps = self("Div", 1.0, self("Add", self.excess(values, bound - 1), 1.0))
-        far = self("Mul", self("Sign", values), self("Sub", 1.0, gaps))
-        return self("Add", self.clip(values, bound - 1), far)
+    def bounded(self, values: Tensor, bound: Bound) -> Tensor:
+        start = bound.limit - bound.room
+        gaps = self("Div", bound.room, self("Add", self.excess(values, start), 1.0))
+        far = self("Mul", self("Sign", values), self("Sub", bound.room, gaps))
+        return self("Add", self.clip(values, start), far)
 
 
 class RefusalError(NotImplementedError):

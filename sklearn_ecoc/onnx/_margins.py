@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from .._columns.log_odds import _CERTAINTY, BOUND, Form
+from .._columns.log_odds import BOUND, CERTAINTY
 from .._columns.margin import TINY_MARGIN, gives_log_odds, predicts_by_sign
 from .._columns.stores.base import ColumnStore, JoinedStore
 from .._columns.stores.linear import LinearStore
+from .._runtime.ranges import Bound
 from ._estimators import decisions, last_step, planes, predictions, probabilities
 from ._graph import Graph, Tensor, refusal
 
@@ -23,7 +24,7 @@ def margins(graph: Graph, store: ColumnStore, *, tempered: bool = False) -> Tens
         values = planes(graph, store.stacked("coef_"), store.intercepts)
         values = _centred(graph, values) if store.is_regressor else values
     else:
-        parts = [_margin(graph, column, store.log_odds_form) for column in store]
+        parts = [_margin(graph, column, store.bound) for column in store]
         values = graph("Concat", *parts, axis=1)
     values = graph.where(graph("Equal", values, 0.0), -TINY_MARGIN, values)
 
@@ -32,9 +33,9 @@ def margins(graph: Graph, store: ColumnStore, *, tempered: bool = False) -> Tens
             "Max", graph("Abs", graph("Sub", values, thresholds)), TINY_MARGIN
         )
         values = graph("Mul", _predicted_bits(graph, store), sizes)
-    if tempered and store.log_odds_form == "exact":
-        excess = graph("Mul", graph("Sign", values), graph.excess(values, BOUND))
-        values = graph("Add", graph.clip(values, BOUND), excess)
+    if tempered and not store.bound:
+        excess = graph("Mul", graph("Sign", values), graph.excess(values, BOUND.limit))
+        values = graph("Add", graph.clip(values, BOUND.limit), excess)
     return values
 
 
@@ -51,7 +52,7 @@ def _predicted_bits(graph: Graph, store: ColumnStore) -> Tensor:
     return graph.where(is_positive, 1.0, -1.0)
 
 
-def _margin(graph: Graph, column: Any, form: Form) -> Tensor:
+def _margin(graph: Graph, column: Any, bound: Bound | None) -> Tensor:
     graph, column = last_step(graph, column)
     if hasattr(column, "decision_function"):
         return decisions(graph, column)
@@ -59,9 +60,7 @@ def _margin(graph: Graph, column: Any, form: Form) -> Tensor:
         return _centred(graph, predictions(graph, column))
     logs = graph("Log", probabilities(graph, column))
     log_odds = graph("Sub", graph.take(logs, [1]), graph.take(logs, [0]))
-    if form == "bounded":
-        return graph.bounded(log_odds, BOUND)
-    return graph.clip(log_odds, BOUND if form == "clipped" else _CERTAINTY)
+    return graph.bounded(log_odds, bound) if bound else graph.clip(log_odds, CERTAINTY)
 
 
 def _centred(graph: Graph, values: Tensor) -> Tensor:

@@ -9,15 +9,14 @@ from .._classifiers.blended import BlendedClassifier
 from .._classifiers.calibrated import CalibratedCodeClassifier
 from .._classifiers.loss_decoded import LossDecodedClassifier
 from .._classifiers.output_code import OutputCodeClassifier
-from .._classifiers.scores import _LOG_ZERO
+from .._classifiers.scores import LOG_ZERO
 from .._classifiers.subclass import SubclassCodeClassifier
 from .._decisions.abstaining import AbstainingClassifier
 from .._decisions.minimum_cost import MinimumCostClassifier
 from .._decisions.reweighted import ReweightedArgmax
-from .._inputs.wrapped.fitted import _LOG_BOUND
 from ..codes._code import Code
-from ..decoding._losses import _EXPONENT_LIMIT, get_loss
-from ..decoding._summaries import _FLOOR, _LARGEST_MARGIN, _STEEPNESS
+from ..decoding._losses import EXPONENT_LIMIT, get_loss
+from ..decoding._summaries import LARGEST_MARGIN, SOFTPLUS_FLOOR, STEEPNESS
 from ._blend import blend_scores
 from ._estimators import decisions, held_classifier, probabilities
 from ._graph import Graph, Tensor, refusal
@@ -27,8 +26,8 @@ from ._subclasses import subclass_scores
 
 def _exponential(g: Graph, z: Tensor) -> Tensor:
     against = g("Neg", z)
-    growth = g("Add", g.excess(g("Max", against, 0.0), _EXPONENT_LIMIT), 1.0)
-    return g("Mul", g("Exp", g("Min", against, _EXPONENT_LIMIT)), growth)
+    growth = g("Add", g.excess(g("Max", against, 0.0), EXPONENT_LIMIT), 1.0)
+    return g("Mul", g("Exp", g("Min", against, EXPONENT_LIMIT)), growth)
 
 
 _LOSSES: dict[str, Callable[[Graph, Tensor], Tensor]] = {
@@ -103,17 +102,17 @@ def _calibrated(g: Graph, model: Any) -> Tensor:
     code = member.code.take(columns.trained)
     values = margins(g, columns.store, tempered=True)
     values = g("Div", values, float(member.margin_scale))
-    z = _both_sides(g, g.soft_limit(values, _LARGEST_MARGIN))
+    z = _both_sides(g, g.soft_limit(values, LARGEST_MARGIN))
 
     def mean(values: Tensor) -> Tensor:
         sums = _over_entries(g, "Sum", values, code)
         return g("Div", sums, np.maximum(code.row_sizes, 1.0))
 
-    softplus = mean(g.softplus(g("Mul", z, -_STEEPNESS)))
+    softplus = mean(g.softplus(g("Mul", z, -STEEPNESS)))
     summaries = [
         g("Tanh", _over_entries(g, "Min", z, code)),
         g("Neg", g("Sqrt", mean(_LOSSES["perceptron"](g, z)))),
-        g("Neg", g("Log", g("Add", softplus, _FLOOR))),
+        g("Neg", g("Log", g("Add", softplus, SOFTPLUS_FLOOR))),
     ]
     for summary, slope in zip(summaries, slopes, strict=True):
         total = g("Add", g("Mul", summary, slope), total)
@@ -150,7 +149,7 @@ def _wrapped_scores(g: Graph, model: Any) -> Tensor:
             own = g("LogSoftmax", class_scores(g, inner), axis=1)
         else:
             own = g("Log", probabilities(g, inner))
-        own = g("Max", own, -_LOG_BOUND) if fitted.clips else g.bounded(own, _LOG_BOUND)
+        own = g.bounded(own, fitted.bound)
     else:
         own = plain_scores(g, inner)
     return g.spread(own, fitted.seen_classes, np.full(len(model.classes_), -np.inf))
@@ -185,7 +184,7 @@ def reported_scores(g: Graph, model: Any, scores: Tensor) -> Tensor:
         scores = g("LogSoftmax", scores, axis=1)
     is_out = g("Equal", scores, -np.inf)
     least = g.reduce("Min", g.where(is_out, 0.0, scores), axis=1, keep=True)
-    scores = g.where(is_out, g("Min", g("Mul", least, 2.0), _LOG_ZERO), scores)
+    scores = g.where(is_out, g("Min", g("Mul", least, 2.0), LOG_ZERO), scores)
     return g("Sub", scores, g.take(scores, [1, 0])) if is_binary else scores
 
 

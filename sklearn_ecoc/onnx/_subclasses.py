@@ -9,10 +9,11 @@ from .._columns.stores.coarse_linear import CoarseLinearStore
 from .._columns.stores.linear import LinearStore
 from .._members.stack import Stack
 from .._members.subclasses.duels import SubclassDuels
-from .._members.subclasses.rescaling import Rescaling
+from .._members.subclasses.rescaling import FARTHEST, Rescaling
 from .._members.subclasses.typicality import Points, Typicality
 from .._runtime.chunks import rows_by_group
 from .._runtime.types import FloatArray, IntArray
+from ..decoding._summaries import DISTANCE_FLOOR, SHORTFALL_SLOPE
 from ._graph import DOUBLE, Graph, Tensor
 from ._margins import margins
 from ._numbers import arcsinh, as_float32, clipped, doubles, is_gap, least
@@ -150,7 +151,7 @@ def _records(
     shortfall = g("Div", g.reduce("Sum", losses, 2, keep=True), g("Max", counts, 1.0))
     return [
         g("Add", g("Tanh", worst), 1.0),
-        g("Exp", g("Mul", g("Sqrt", shortfall), -2.0)),
+        g("Exp", g("Mul", g("Sqrt", shortfall), -SHORTFALL_SLOPE)),
     ]
 
 
@@ -172,7 +173,7 @@ def _rescaled(g: Graph, rescaling: Rescaling, X: Tensor) -> Tensor:
 
 
 def _rounded(g: Graph, Z: Tensor) -> Tensor:
-    return as_float32(g, g.clip(Z, 1e15))
+    return as_float32(g, g.clip(Z, FARTHEST))
 
 
 def _partial_distances(g: Graph, Z: Tensor, points: FloatArray) -> Tensor:
@@ -211,5 +212,5 @@ def _nearness(g: Graph, Z: Tensor, points: Points, n_classes: int) -> Tensor:
     known, distances = _class_distances(g, Z, points)
     mean = g("Div", g.reduce("Sum", distances, 1, keep=True), float(len(known)))
     shares = g("Div", distances, g.where(g("Greater", mean, 0.0), mean, 1.0))
-    nearness = g("Neg", g("Log", g("Add", shares, 0.01)))
+    nearness = g("Neg", g("Log", g("Add", shares, DISTANCE_FLOOR)))
     return g.spread(nearness, known, np.zeros(n_classes))

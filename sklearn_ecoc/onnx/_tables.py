@@ -7,6 +7,7 @@ import numpy as np
 
 from .._runtime.types import FloatArray, IntArray
 from .._tables.encoders import (
+    LARGEST_NUMBER,
     N_KNOTS,
     CodeEncoder,
     DenseEncoder,
@@ -154,7 +155,7 @@ def encoded(g: Graph, encoder: Any, table: TableTensors) -> Tensor:
             g.where(g("Greater", c, float(encoder.highest_code)), float(RARE), c)
             for c in codes
         ]
-        return g("Concat", *low, clipped(g, numbers, -1e300, 1e300), axis=1)
+        return g("Concat", *low, g.clip(numbers, LARGEST_NUMBER), axis=1)
     if isinstance(encoder, DenseEncoder):
         indicators = _indicators(g, codes, encoder.categories, encoder.levels, 1.0)
         values = _standardised(g, encoder.numbers, numbers)

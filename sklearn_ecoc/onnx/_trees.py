@@ -1,33 +1,52 @@
-"""The package's flat trees, on numbers with gaps."""
+"""Trees as ONNX nodes that send gaps the way that Python does."""
 
 from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn import ensemble, tree
 
 from .._members.trees import Trees
-from .._runtime.types import IntArray
+from .._runtime.types import BoolArray, IntArray
 from ._graph import DOUBLE, FLOAT, Graph, Tensor
 from ._numbers import INT64, doubles, float32_thresholds
 
+FORESTS = (
+    tree.DecisionTreeClassifier,
+    tree.DecisionTreeRegressor,
+    tree.ExtraTreeClassifier,
+    tree.ExtraTreeRegressor,
+    ensemble.ExtraTreesClassifier,
+    ensemble.ExtraTreesRegressor,
+    ensemble.RandomForestClassifier,
+    ensemble.RandomForestRegressor,
+)
 # The first version of ai.onnx.ml whose thresholds can be doubles.
-_LEAST_ML_OPSET = 3
+_OPSET_OF_DOUBLES = 3
 
 
-def float32_sums(g: Graph, trees: Trees, X: Tensor) -> Tensor:
-    """``Trees.sums``, for trees that read and add up float32, as a forest's do."""
+def flat_trees(forest: Any) -> Trees:
+    """The trees of one of ``FORESTS``."""
+    members = getattr(forest, "estimators_", [forest])
+    return Trees.join(list(map(Trees.of_tree, members)), add=True)
+
+
+def float32_means(g: Graph, trees: Trees, X: Tensor) -> Tensor:
+    """The mean output of trees that read and add up float32, as a forest's do."""
     outputs = trees.outputs.tocoo()
-    sums = _ensemble(
+    # ONNX wants every leaf to have a weight.
+    silent = np.setdiff1d(np.flatnonzero(_is_leaf(trees)), outputs.row)
+    sums = leaf_sums(
         g,
-        trees,
         g("Cast", X, to=FLOAT),
-        outputs.row,
-        target_ids=outputs.col.tolist(),
-        target_weights=outputs.data.tolist(),
+        1,
+        **_nodes(trees, np.append(outputs.row, silent)),
+        target_ids=outputs.col.tolist() + [0] * len(silent),
+        target_weights=outputs.data.tolist() + [0.0] * len(silent),
         n_targets=outputs.shape[1],
         nodes_values=float32_thresholds(trees.thresholds).tolist(),
     )
-    return g("Cast", sums, to=DOUBLE)
+    return g("Div", sums, float(len(trees.roots)))
 
 
 def double_sums(g: Graph, trees: Trees, X: Tensor) -> Tensor:
@@ -40,11 +59,11 @@ def double_sums(g: Graph, trees: Trees, X: Tensor) -> Tensor:
     trees, X = _without_level_sets(g, trees, X)
     owners, places = _owners_and_places(trees)
     leaves, n_trees = np.flatnonzero(_is_leaf(trees)), len(trees.roots)
-    reached = _ensemble(
+    reached = leaf_sums(
         g,
-        trees,
         X,
-        leaves,
+        _OPSET_OF_DOUBLES,
+        **_nodes(trees, leaves),
         target_ids=owners[leaves].tolist(),
         target_weights=places[leaves].astype(float).tolist(),
         n_targets=n_trees,
@@ -75,7 +94,7 @@ def _without_level_sets(g: Graph, trees: Trees, X: Tensor) -> tuple[Trees, Tenso
     return plain, g("Concat", goes_right, X, axis=1)
 
 
-def _is_leaf(trees: Trees) -> Any:
+def _is_leaf(trees: Trees) -> BoolArray:
     return trees.children[:, 0] == np.arange(len(trees.children))
 
 
@@ -86,30 +105,36 @@ def _owners_and_places(trees: Trees) -> tuple[IntArray, IntArray]:
     return owners, nodes - trees.roots[owners]
 
 
-def _ensemble(
-    g: Graph, trees: Trees, X: Tensor, targets: IntArray, **attributes: Any
-) -> Tensor:
-    """``targets`` has the leaf of each of the attributes' target weights."""
-    if (opset := g.container.target_opset_any_domain("ai.onnx.ml")) < _LEAST_ML_OPSET:
+def _nodes(trees: Trees, targets: IntArray) -> dict[str, list[Any]]:
+    """The trees' shape as attributes. ``targets`` has the leaf of each weight."""
+    (owners, places), is_leaf = _owners_and_places(trees), _is_leaf(trees)
+    left, right = np.where(is_leaf, 0, places[trees.children.T])
+    arrays = {
+        "nodes_treeids": owners,
+        "nodes_nodeids": places,
+        "nodes_featureids": trees.features,
+        "nodes_modes": np.where(is_leaf, "LEAF", "BRANCH_LEQ"),
+        "nodes_truenodeids": left,
+        "nodes_falsenodeids": right,
+        "nodes_missing_value_tracks_true": 1 - trees.gap_goes_right,
+        "target_treeids": owners[targets],
+        "target_nodeids": places[targets],
+    }
+    return {name: array.tolist() for name, array in arrays.items()}
+
+
+def leaf_sums(g: Graph, X: Tensor, version: int, **attributes: Any) -> Tensor:
+    """The weights of the leaves that each row reaches, added up for each target."""
+    if (opset := g.container.target_opset_any_domain("ai.onnx.ml")) < version:
         raise ValueError(
-            f"A blend's trees need a target_opset of at least {_LEAST_ML_OPSET} for "
+            f"These trees need a target_opset of at least {version} for "
             f"'ai.onnx.ml'; got {opset}."
         )
-    (owners, places), is_leaf = _owners_and_places(trees), _is_leaf(trees)
-    left, right = np.where(is_leaf, 0, places[trees.children.T]).tolist()
-    return g(
+    sums = g(
         "TreeEnsembleRegressor",
         X,
         op_domain="ai.onnx.ml",
-        op_version=_LEAST_ML_OPSET,
-        nodes_treeids=owners.tolist(),
-        nodes_nodeids=places.tolist(),
-        nodes_featureids=trees.features.tolist(),
-        nodes_modes=np.where(is_leaf, "LEAF", "BRANCH_LEQ").tolist(),
-        nodes_truenodeids=left,
-        nodes_falsenodeids=right,
-        nodes_missing_value_tracks_true=(1 - trees.gap_goes_right).tolist(),
-        target_treeids=owners[targets].tolist(),
-        target_nodeids=places[targets].tolist(),
+        op_version=version,
         **attributes,
     )
+    return g("Cast", sums, to=DOUBLE)

@@ -153,8 +153,8 @@ def test_margins_match_the_plain_path(seed, estimator):
     tolerance = 1e-8 if np.float32 not in (dtype, query_dtype) else 2e-3
     expected = slow.margins(X_test)
     assert_allclose(fast.margins(X_test), expected, atol=tolerance, rtol=tolerance)
-    form = fast._columns_.store.log_odds_form
-    rebuilt = np.column_stack([margin(e, X_test, form) for e in fast.estimators_])
+    bound = fast._columns_.store.bound
+    rebuilt = np.column_stack([margin(e, X_test, bound) for e in fast.estimators_])
     assert_allclose(rebuilt, expected, atol=tolerance, rtol=tolerance)
 
 

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from ..._runtime.types import IntArray
 from ..problems import BinaryProblems
 from .base import Solver
 from .duel_ridge import DuelRidgeSolver
@@ -40,17 +39,13 @@ def choose_solver(problems: BinaryProblems) -> tuple[Solver | None, str]:
 
 def _without_weightless_rows(problems: BinaryProblems) -> BinaryProblems:
     """The same problems. Solvers read all of X, and such rows may hold anything."""
-    data, rows, groups = problems.data, problems.rows, problems.groups
-    kept = data.rows_to_fit()
-    if len(kept) == len(data.y):
+    if problems.data.weights.all():
         return problems
-
-    def renumbered(some: IntArray) -> IntArray:
-        return kept.searchsorted(data.rows_to_fit(some))
-
+    data, renumbered = problems.data.without_weightless_rows()
+    rows, groups = problems.rows, problems.groups
     return replace(
         problems,
-        data=data.take(kept),
+        data=data,
         rows=None if rows is None else renumbered(rows),
         groups=None if groups is None else list(map(renumbered, groups)),
     )

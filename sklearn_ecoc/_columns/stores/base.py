@@ -11,8 +11,9 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from ..._inputs.frames.rows import take_rows
+from ..._runtime.ranges import Bound
 from ..._runtime.types import FloatArray, IntArray
-from ..log_odds import BOUND, Form, made_finite
+from ..log_odds import BOUND
 
 
 class ColumnStore(ABC):
@@ -27,7 +28,8 @@ class ColumnStore(ABC):
     accepts_sparse = True
     #: The arrays whose last axis has an entry for each column.
     per_column: tuple[str, ...] = ()
-    log_odds_form: Form = "bounded"
+    #: What keeps margins that are log-odds finite; None for true log-probabilities.
+    bound: Bound | None = BOUND
 
     @abstractmethod
     def estimator(self, index: int) -> Any:
@@ -76,8 +78,7 @@ class ColumnStore(ABC):
 
     def log_odds(self, X: Any) -> FloatArray:
         """The logit of each column's ``predict_proba``."""
-        clips = self.log_odds_form == "clipped"
-        return made_finite(self.margins(X), "clipped" if clips else "bounded")
+        return (self.bound or BOUND)(self.margins(X))
 
     def tempered_margins(self, X: Any) -> FloatArray:
         """The margins, for a decoder to learn from.
@@ -85,11 +86,11 @@ class ColumnStore(ABC):
         Log-odds beyond 16 grow only as a logarithm. Those of naive Bayes reach 1e8, and
         would leave no say to the rows near the boundary.
         """
-        margins = self.margins(X)
-        if self.log_odds_form != "exact":
+        margins, limit = self.margins(X), BOUND.limit
+        if self.bound:
             return margins
-        excess = np.log1p(np.maximum(np.abs(margins) - BOUND, 0))
-        return np.clip(margins, -BOUND, BOUND) + np.copysign(excess, margins)
+        excess = np.log1p(np.maximum(np.abs(margins) - limit, 0))
+        return np.clip(margins, -limit, limit) + np.copysign(excess, margins)
 
     def scratch_size(self) -> int:
         """The floats that ``margins`` needs for each row, besides its result."""

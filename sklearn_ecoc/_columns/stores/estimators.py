@@ -10,7 +10,7 @@ from ..._inputs.frames.rows import take_rows
 from ..._runtime.chunks import sample_of
 from ..._runtime.sklearn_private import num_samples
 from ..._runtime.types import FloatArray, IntArray
-from ..log_odds import made_finite, read_log_odds
+from ..log_odds import BOUND, read_log_odds
 from ..margin import (
     TINY_MARGIN,
     gives_log_odds,
@@ -51,7 +51,7 @@ class EstimatorStore(ColumnStore):
             return take_rows(own, sample_of(rows))
 
         def agrees(estimator: Any, X: Any) -> bool:
-            margins = margin(estimator, X, store.log_odds_form)
+            margins = margin(estimator, X, store.bound)
             return not np.any(margins * predicted_bits(estimator, X) < 0)
 
         # In partial_fit, some columns have no rows in the batch.
@@ -61,13 +61,13 @@ class EstimatorStore(ColumnStore):
             for index in sample_of(with_rows, _N_COLUMNS_CHECKED).tolist()
         ]
         if tried and all(_has_true_logarithms(*each) for each in tried):
-            store.log_odds_form = "exact"
+            store.bound = None
         if not all(agrees(*each) for each in tried):
             store.thresholds = np.zeros(len(store))
             for index in with_rows.tolist():
                 estimator, X = estimators[index], some_rows(index)
                 store.thresholds[index] = _threshold(
-                    margin(estimator, X, store.log_odds_form),
+                    margin(estimator, X, store.bound),
                     predicted_bits(estimator, X),
                 )
         return store
@@ -91,7 +91,7 @@ class EstimatorStore(ColumnStore):
         return X
 
     def _margins(self, X: Any) -> FloatArray:
-        margins = self._ask_each(lambda e, X: margin(e, X, self.log_odds_form), X)
+        margins = self._ask_each(lambda e, X: margin(e, X, self.bound), X)
         if self.thresholds is None:
             return margins
         sizes = np.abs(margins - self.thresholds)
@@ -105,9 +105,9 @@ class EstimatorStore(ColumnStore):
         return super().bits(X, margins)
 
     def log_odds(self, X: Any) -> FloatArray:
-        from_logs = self.log_odds_form == "exact"
+        from_logs = not self.bound
         odds = self._ask_each(lambda e, X: read_log_odds(e, X, from_logs=from_logs), X)
-        return made_finite(odds, "bounded" if from_logs else self.log_odds_form)
+        return (self.bound or BOUND)(odds)
 
     def _ask_each(self, ask: Callable[[Any, Any], FloatArray], X: Any) -> FloatArray:
         answers = np.empty((len(self.estimators), num_samples(X)))

@@ -15,7 +15,7 @@ class GaussianStore(PooledStore):
     min_rows = 512
     accepts_sparse = False
     per_column = ("sides", "epsilons")
-    log_odds_form = "exact"
+    bound = None
 
     def __init__(
         self,
@@ -61,11 +61,11 @@ class GaussianStore(PooledStore):
             squares = np.square(X - self.means[side])
             log_joint[slots] = constant[:, None] - (0.5 / variances) @ squares.T
         log_odds = log_joint[n_columns:] - log_joint[:n_columns]
-        return off_threshold(made_finite(log_odds.T, self.log_odds_form), -1)
+        return off_threshold(made_finite(log_odds.T, self.bound), -1)
 
 
 class MultinomialStore(PooledStore):
-    log_odds_form = "exact"
+    bound = None
 
     def __init__(
         self, example: Any, sides: IntArray, totals: FloatArray, counts: FloatArray
@@ -100,7 +100,7 @@ class MultinomialStore(PooledStore):
         log_joint = np.ascontiguousarray((X @ self.log_probs + self._log_totals()).T)
         negative, positive = self.sides
         log_odds = log_joint[positive] - log_joint[negative]
-        return off_threshold(made_finite(log_odds.T, self.log_odds_form), -1)
+        return off_threshold(made_finite(log_odds.T, self.bound), -1)
 
     def _log_totals(self) -> FloatArray:
         return np.log(self.totals) * self.stripped.template.fit_prior

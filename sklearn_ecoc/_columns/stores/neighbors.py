@@ -76,7 +76,7 @@ class NeighborsStore(PooledStore):
                     weight = np.where(has_twin, distances == 0, 1 / distances)
             votes[1] += wins * weight
             votes[0] += ~wins * weight
-        log_odds = made_finite(log_ratio(votes[1], votes[0]), self.log_odds_form)
+        log_odds = made_finite(log_ratio(votes[1], votes[0]), self.bound)
         return off_threshold(log_odds.T, -1)
 
     def _nearest_by_side(self, X: Any) -> NDArray[np.complex128]:

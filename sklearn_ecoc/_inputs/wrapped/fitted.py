@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
 
-from ..._runtime.ranges import bounded, log_of
+from ..._runtime.ranges import Bound, log_of
 from ..._runtime.types import FloatArray, IntArray
 from ..frames.cells import category_order
 from ..frames.rows import protected, take_rows
@@ -18,15 +18,15 @@ from .estimators import labels_for, unfitted_copy
 
 # Trees and neighbours give many probabilities of 0, which no weight could move. They
 # count as 1e-50.
-_LOG_BOUND = -float(np.log(1e-50))
+LOG_BOUND = Bound(-float(np.log(1e-50)))
 
 
 class FittedClassifier(NamedTuple):
     estimator: Any
     seen_classes: IntArray
     kernel_columns: IntArray | None
-    clips: bool = False
-    """Whether tiny probabilities are all raised to one floor, and lose their order."""
+    bound: Bound = LOG_BOUND
+    """What keeps its log probabilities finite."""
 
     def scores(
         self,
@@ -47,14 +47,12 @@ class FittedClassifier(NamedTuple):
             own = np.column_stack([np.zeros(len(own)), own]) if own.ndim == 1 else own
         elif not as_logs:
             own = class_scores(self.estimator, X).astype(np.float64)
-        elif self.clips:
-            own = np.maximum(log_of(class_scores(self.estimator, X)), -_LOG_BOUND)
         elif hasattr(self.estimator, "predict_log_proba"):
             with np.errstate(divide="ignore"):
                 logs = self.estimator.predict_log_proba(protected(X))
-            own = bounded(np.array(logs, np.float64), _LOG_BOUND)
+            own = self.bound(np.array(logs, np.float64))
         else:
-            own = bounded(log_of(class_scores(self.estimator, X)), _LOG_BOUND)
+            own = self.bound(log_of(class_scores(self.estimator, X)))
         if own.shape[1:] != self.seen_classes.shape or not np.all(own < np.inf):
             raise ValueError(
                 f"{self.estimator!r} must give a score for each of its "

@@ -15,6 +15,8 @@ _N_NEIGHBOURS = 3
 _MANY_FEATURES = 100
 # A value is far if it lies so many widths of the usual range beyond that range.
 _REACH = 4
+# The square of a rescaled value must fit into single precision.
+FARTHEST = 1e15
 
 
 class Rescaling(NamedTuple):
@@ -74,7 +76,7 @@ def is_wide(X: FloatArray) -> bool:
 
 def rounded(Z: FloatArray) -> FloatArray:
     """Without the last digits, which depend on the features' units and break ties."""
-    single = np.clip(Z, -1e15, 1e15).astype(np.float32)
+    single = np.clip(Z, -FARTHEST, FARTHEST).astype(np.float32)
     return single if is_wide(Z) else single.astype(np.float64)
 
 

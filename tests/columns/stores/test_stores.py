@@ -43,7 +43,7 @@ def test_a_store_reads_and_keeps_any_of_its_columns(fitted):
     assert cut.estimator(0).get_params() == store.estimator(7).get_params()
     if not getattr(store, "kernel_columns", None):
         assert_allclose(
-            margin(cut.estimator(2), X, cut.log_odds_form), margins[:, 4], atol=1e-8
+            margin(cut.estimator(2), X, cut.bound), margins[:, 4], atol=1e-8
         )
 
 

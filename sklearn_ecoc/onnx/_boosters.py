@@ -1,26 +1,14 @@
-"""Trees, forests and boosters as tree nodes that send gaps the way that Python does."""
+"""LightGBM and XGBoost, through the trees of their published converters."""
 
-from collections import defaultdict
 from copy import deepcopy
 from typing import Any
 
 import numpy as np
-from sklearn import ensemble, tree
 from sklearn.base import is_classifier
 
 from ._graph import DOUBLE, FLOAT, Graph, Tensor, refusal
-from ._numbers import float32_thresholds
+from ._trees import leaf_sums
 
-FORESTS = (
-    tree.DecisionTreeClassifier,
-    tree.DecisionTreeRegressor,
-    tree.ExtraTreeClassifier,
-    tree.ExtraTreeRegressor,
-    ensemble.ExtraTreesClassifier,
-    ensemble.ExtraTreesRegressor,
-    ensemble.RandomForestClassifier,
-    ensemble.RandomForestRegressor,
-)
 _BOOSTERS = {
     "lightgbm": ("LGBMClassifier", "LGBMRegressor"),
     "xgboost": ("XGBClassifier", "XGBRegressor"),
@@ -41,41 +29,6 @@ _XGBOOST_SETTINGS = {
     "num_parallel_tree": (None, 1),
     "early_stopping_rounds": (None,),
 }
-
-
-def _leaf_sums(graph: Graph, **attributes: Any) -> Tensor:
-    X = graph("Cast", graph.X.onnx_name, to=FLOAT)
-    sums = graph(
-        "TreeEnsembleRegressor", X, op_domain="ai.onnx.ml", op_version=1, **attributes
-    )
-    return graph("Cast", sums, to=DOUBLE)
-
-
-def forest_means(graph: Graph, model: Any) -> Tensor:
-    """A tree's or forest's n x k probabilities, or its n x 1 predictions."""
-    members = getattr(model, "estimators_", [model])
-    lists: dict[str, list[Any]] = defaultdict(list)
-    for index, member in enumerate(members):
-        nodes = member.tree_
-        is_leaf, values = nodes.children_left < 0, nodes.value[:, 0]
-        leaves, targets = np.nonzero(is_leaf[:, None] & np.ones(values.shape, bool))
-        for name, array in {
-            "nodes_treeids": np.full(len(is_leaf), index),
-            "nodes_nodeids": np.arange(len(is_leaf)),
-            "nodes_modes": np.where(is_leaf, "LEAF", "BRANCH_LEQ"),
-            "nodes_featureids": np.maximum(nodes.feature, 0),
-            "nodes_values": float32_thresholds(nodes.threshold),
-            "nodes_truenodeids": np.maximum(nodes.children_left, 0),
-            "nodes_falsenodeids": np.maximum(nodes.children_right, 0),
-            "nodes_missing_value_tracks_true": nodes.missing_go_to_left * ~is_leaf,
-            "target_treeids": np.full(len(leaves), index),
-            "target_nodeids": leaves,
-            "target_ids": targets,
-            "target_weights": values[leaves, targets],
-        }.items():
-            lists[name] += array.tolist()
-    sums = _leaf_sums(graph, n_targets=values.shape[1], **lists)
-    return graph("Div", sums, float(len(members)))
 
 
 def _package(model: Any) -> str:
@@ -105,7 +58,8 @@ def booster_scores(graph: Graph, model: Any) -> Tensor:
     width = len(model.classes_) if is_multiclass else 1
     if "base_values" in attributes:
         attributes["base_values"] = attributes["base_values"][:width]
-    return _leaf_sums(graph, n_targets=width, **attributes)
+    X = graph("Cast", graph.X.onnx_name, to=FLOAT)
+    return leaf_sums(graph, X, 1, n_targets=width, **attributes)
 
 
 def booster_probabilities(graph: Graph, model: Any) -> Tensor:
