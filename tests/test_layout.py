@@ -1,8 +1,10 @@
 """Imports point one way, and leave the extras alone."""
 
 import ast
+import re
 import subprocess
 import sys
+from collections import namedtuple
 from importlib.util import resolve_name
 from pathlib import Path
 
@@ -45,6 +47,23 @@ def test_each_part_imports_only_from_the_layers_above_it():
     }
     assert ("_classifiers", "_columns") in imports
     assert not [(a, b) for a, b in imports if a != b and LEVELS[a] <= LEVELS[b]]
+
+
+def test_inspection_and_onnx_read_estimators_through_a_few_accessors():
+    private = set()
+    for file in [*ROOT.glob("inspection/*.py"), *ROOT.glob("onnx/*.py")]:
+        for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Attribute) and ast.unparse(node.value) != "self":
+                private.update(re.findall(r"^_[a-z].*", node.attr))
+    accessors = {
+        "_check_X",
+        "_scores",
+        "_answers",
+        "_coded_columns",
+        "_stack",
+        "_parts",
+    }
+    assert private - set(dir(namedtuple("Any", ""))) == accessors
 
 
 def test_importing_the_package_loads_no_extra():

@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.utils import check_random_state
@@ -18,8 +18,18 @@ from .._inputs.training_data import TrainingData
 from .._inputs.wrapped.estimators import draw_seeds
 from .._runtime.types import FloatArray, IntArray
 from ..codes._code import Code
+from ..decoding._losses import Loss
 from .choose_code import choose_code
 from .columns import ColumnClassifier
+
+
+class DistanceParts(NamedTuple):
+    """How a decoder measures the distance to a code word."""
+
+    outputs: Callable[[Any], FloatArray]
+    """The margins or the words of one chunk of rows."""
+    loss: Loss
+    largest_tie_break: float = 0.0
 
 
 class CodeClassifier(ColumnClassifier):

@@ -1,6 +1,6 @@
 """One classifier for any table or text."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from itertools import compress
 from numbers import Integral
 from typing import Any, ClassVar, NamedTuple, Self
@@ -19,12 +19,15 @@ from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
 from .._inputs.wrapped.class_params import warn_of_undone_weights
 from .._inputs.wrapped.estimators import draw_seed
+from .._members.base import FittedMember
 from .._members.stack import Stack, Verdict, fit_stack, row_chunks
 from .._members.subclasses.duels import as_features
+from .._members.subclasses.typicality import Typicality
 from .._members.task import Candidate, Task
 from .._runtime.options import check_n_classes, check_n_jobs
 from .._runtime.ranges import log_of
 from .._runtime.types import FloatArray
+from .._tables.encoders import DenseEncoder
 from .._tables.reader import TableReader
 from .._tables.subjects import with_unknown_subjects
 from .._tables.table import Table
@@ -40,12 +43,14 @@ class BlendParts(NamedTuple):
     """What a fitted blend is made of, for the code that explains or exports it."""
 
     reader: TableReader
-    stack: Stack
+    stack: Stack[FittedMember]
     names: list[str]
     #: One for each member of the stack; None for a member that takes X as it came.
     encoders: list[Any]
     #: An encoder, and what measures the rows that it gives; None without dense ones.
-    typicality: Any
+    typicality: tuple[DenseEncoder, Typicality] | None
+    #: The scores of rows as they were read, and as they were given.
+    scores: Callable[[Table, Any], FloatArray]
 
 
 class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
@@ -280,7 +285,9 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             On texts or sparse X alone, it is the highest log-probability. A text with
             far more unknown words than usual lowers it. See :ref:`novelty`.
         """
-        X = self._check_X(X)
+        return self._scores_and_typicality(self._check_X(X))[1]
+
+    def _scores_and_typicality(self, X: Any) -> tuple[FloatArray, FloatArray]:
         table = self._read(X)
         scores = self._scores_of_table(table, X)
         if self._typicality_ is None:
@@ -290,9 +297,9 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             found = typicality(as_features(encode(table)), scores.argmax(axis=1))
         for at, words in enumerate(self._known_words_):
             found = found - words.surprise(table.texts[:, at])
-        return found
+        return scores, found
 
-    def _stack(self) -> Stack:
+    def _stack(self) -> Stack[FittedMember]:
         return Stack(self._members_, self._slopes_, self._biases_)
 
     def _parts(self) -> BlendParts:
@@ -302,6 +309,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             self._names_,
             self._encoders_,
             self._typicality_,
+            self._scores_of_table,
         )
 
     def _assumes_training_prior(self) -> bool:

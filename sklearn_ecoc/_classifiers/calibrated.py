@@ -112,13 +112,12 @@ class CalibratedCodeClassifier(CodeClassifier):
         member = CodeMember(
             problems.data, n_jobs=self.n_jobs, verbose=self.verbose, problems=problems
         )
-        fitted: Any
         ((fitted,), self._slopes_, self._biases_), _ = fit_stack(
             [member], problems.data, self.cv
         )
         self._columns_, self._margin_scale_ = fitted.columns, fitted.margin_scale
 
-    def _stack(self) -> Stack:
+    def _stack(self) -> Stack[FittedCode]:
         classes = np.flatnonzero(self._has_weight_)
         member = FittedCode(self._code_, self._columns_, self._margin_scale_, classes)
         return Stack([member], self._slopes_, self._biases_)

@@ -9,7 +9,7 @@ from .._runtime.types import FloatArray, IntArray
 from ..decoding._distances import summed_losses
 from ..decoding._lazy import UNDECIDED
 from ..decoding._losses import Loss, get_loss
-from .base import CodeClassifier
+from .base import CodeClassifier, DistanceParts
 from .incremental import IncrementalMixin
 from .lazy_predict import can_be_lazy, gains_from_laziness, predict_lazily
 
@@ -123,14 +123,14 @@ class LossDecodedClassifier(IncrementalMixin, CodeClassifier):
             return self._columns_.has_probabilities
         return hasattr(self.estimator, "predict_proba")
 
-    def _outputs_and_loss(self, X: Any) -> tuple[FloatArray, Loss]:
+    def _parts(self) -> DistanceParts:
         # The decoder's parameters may have changed since the fit.
         self._check_params()
-        return self._columns_.margins(X), get_loss(self.loss)
+        return DistanceParts(self._columns_.margins, get_loss(self.loss))
 
     def _decode(self, X: Any) -> FloatArray:
-        margins, loss = self._outputs_and_loss(X)
-        return -summed_losses(margins, self._code_, loss, self.balance_rows)
+        margins, loss, _ = self._parts()
+        return -summed_losses(margins(X), self._code_, loss, self.balance_rows)
 
     def _winners(self, X: Any) -> IntArray:
         self._check_params()

@@ -8,7 +8,7 @@ from .._runtime.options import check_flag, check_non_negative
 from .._runtime.types import FloatArray, IntArray
 from ..decoding._distances import summed_losses
 from ..decoding._losses import Loss, disagreement, perceptron
-from .base import CodeClassifier
+from .base import CodeClassifier, DistanceParts
 from .incremental import IncrementalMixin
 from .scores import restore_lead
 
@@ -133,8 +133,13 @@ class OutputCodeClassifier(IncrementalMixin, CodeClassifier):
             words = words * (np.abs(margins) >= self.column_reject_margin)
         return words
 
-    def _outputs_and_loss(self, X: Any) -> tuple[Any, Loss]:
-        return self._words(X, self._columns_.margins(X)), disagreement
+    def _parts(self) -> DistanceParts:
+        self._check_params()
+        return DistanceParts(
+            lambda X: self._words(X, self._columns_.margins(X)),
+            disagreement,
+            self._largest_tie_break(),
+        )
 
     def _distances(self, outputs: FloatArray, loss: Loss) -> FloatArray:
         return summed_losses(outputs, self._code_, loss, self.balance_rows)

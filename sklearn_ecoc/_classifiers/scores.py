@@ -5,7 +5,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,7 @@ from .._inputs.classes.labels import encode_together
 from .._inputs.frames.rows import as_rows, check_features
 from .._inputs.wrapped.estimators import table_reader_in, tags_of
 from .._persistence import Versioned
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import BoolArray, FloatArray, IntArray
 
 # Stands in for log(0), which metrics refuse. Its exponential is exactly 0.
 LOG_ZERO = -1000.0
@@ -33,6 +33,17 @@ _ON_RAW_TABLES = (
     "For a table with strings, dates or gaps, put sklearn_ecoc.TableEncoder in front: "
     "make_pipeline(TableEncoder(), classifier)."
 )
+
+
+class Answers(NamedTuple):
+    """What a classifier makes of its scores."""
+
+    labels: NDArray[Any]
+    """All that ``predict`` can return: the classes, and then any other answers."""
+    has_weight: BoolArray
+    """A class without weight is ruled out."""
+    are_normalised: bool
+    """Whether ``decision_function`` is the log of the scores' softmax."""
 
 
 class ScoreClassifier(
@@ -62,9 +73,9 @@ class ScoreClassifier(
         """The argmax of the scores, which some classifiers can find for less."""
         return self._scores(X).argmax(axis=1)
 
-    def _possible_labels(self) -> NDArray[Any]:
-        """All that ``predict`` can return: the classes, and then any other answers."""
-        return self.classes_
+    def _answers(self) -> Answers:
+        has_weight = getattr(self, "_has_weight_", np.ones(len(self.classes_), bool))
+        return Answers(self.classes_, has_weight, self._normalises_scores())
 
     def _assumes_training_prior(self) -> bool:
         """Whether ``fit`` calibrates the probabilities to its rows' mix of classes."""
@@ -129,8 +140,7 @@ class ScoreClassifier(
         probabilities : ndarray of shape (n_samples, n_classes)
             In the order of ``classes_``. Each row sums to 1.
         """
-        scores = self._scores(self._check_X(X))
-        return restore_lead(softmax(scores, axis=1), scores.argmax(axis=1))
+        return as_probabilities(self._scores(self._check_X(X)))
 
     @available_if(lambda self: self._has_probabilities())
     def predict_log_proba(self, X: Any) -> FloatArray:
@@ -216,6 +226,10 @@ def restore_lead(scores: FloatArray, winners: IntArray) -> FloatArray:
     rows = np.flatnonzero(scores.argmax(axis=1) != winners)
     scores[rows, winners[rows]] = np.nextafter(scores[rows].max(axis=1), np.inf)
     return scores
+
+
+def as_probabilities(scores: FloatArray) -> FloatArray:
+    return restore_lead(softmax(scores, axis=1), scores.argmax(axis=1))
 
 
 def _finite(scores: FloatArray) -> FloatArray:

@@ -183,7 +183,6 @@ class SubclassCodeClassifier(ChunkedScoresMixin, ColumnClassifier):
             self.shortlist,
             self.n_exemplars,
         )
-        duels: Any
         ((duels,), self._slopes_, self._biases_), _ = fit_stack([member], data, self.cv)
         self._duels_: SubclassDuels = duels
         sizes = [len(level.classes) for level in duels.levels]
@@ -192,10 +191,7 @@ class SubclassCodeClassifier(ChunkedScoresMixin, ColumnClassifier):
     def _coded_columns(self) -> tuple[Code, Columns]:
         return self._duels_.code, self._duels_.columns
 
-    def _duels(self) -> SubclassDuels:
-        return self._duels_
-
-    def _stack(self) -> Stack:
+    def _stack(self) -> Stack[SubclassDuels]:
         return Stack([self._duels_], self._slopes_, self._biases_)
 
     def _chunks_of_scores(self, X: Any) -> Iterator[FloatArray]:
@@ -220,6 +216,10 @@ class SubclassCodeClassifier(ChunkedScoresMixin, ColumnClassifier):
         """
         X = self._check_X(X)
         return self._duels_.typicality(as_features(X), self._winners(X))
+
+    def _scores_and_typicality(self, X: Any) -> tuple[FloatArray, FloatArray]:
+        scores = self._scores(X)
+        return scores, self._duels_.typicality(as_features(X), scores.argmax(axis=1))
 
     @property
     def subclass_centers_(self) -> FloatArray:

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.frozen import FrozenEstimator
 
+from .._classifiers.scores import Answers
 from .._folds.related_rows import RelatedRows, group_numbers
 from .._inputs.classes.labels import (
     encode_labels,
@@ -17,9 +18,8 @@ from .._inputs.classes.labels import (
     kind_of,
     with_extra_labels,
 )
-from .._inputs.frames.rows import as_rows, protected, take_rows
+from .._inputs.frames.rows import as_rows, take_rows
 from .._inputs.training_data import TrainingData
-from .._inputs.wrapped.fitted import FittedClassifier
 from .._runtime.options import check_n_jobs, check_share
 from .._runtime.types import BoolArray, FloatArray, IntArray
 from .abstention import (
@@ -29,10 +29,10 @@ from .abstention import (
     fewest_rows,
     is_answered,
     least_typical,
-    sureness_of,
 )
 from .base import DecisionRule
 from .held_out import fit_and_score
+from .sureness import judge_rows, scores_and_typicality, winners_and_sureness
 
 _AUTO_TEXT = "abstain"
 
@@ -170,14 +170,16 @@ class AbstainingClassifier(DecisionRule):
             self._labels_ = self._with_reject_label(data.classes)
 
             outputs, rows, weights = self._fit_and_read(data, y, is_reject)
-            scores, typicality = outputs[:, : len(data.classes)], outputs[:, -1]
             is_known = ~is_reject[rows]
             self.novelty_threshold_ = least_typical(
-                typicality[is_known], weights[is_known], self.novelty
+                outputs[is_known, -1], weights[is_known], self.novelty
+            )
+            winners, sureness = winners_and_sureness(
+                self._classifier(), outputs, self.novelty_threshold_
             )
             found = self._choose(
-                self._sureness(scores, typicality),
-                (scores.argmax(axis=1) != data.y[rows]) | ~is_known,
+                sureness,
+                (winners != data.y[rows]) | ~is_known,
                 weights,
                 _independent_units(data, groups)[rows],
                 "rows" if groups is None else "groups",
@@ -201,7 +203,7 @@ class AbstainingClassifier(DecisionRule):
         """Fit the estimator. Gives outputs on rows new to it, the rows and weights."""
         # Without weight, a row reaches no estimator.
         known = replace(data, sample_weight=data.weights * ~is_reject)
-        read = partial(_outputs, has_novelty=self.novelty > 0)
+        read = partial(scores_and_typicality, has_novelty=self.novelty > 0)
         fitted, *held_out = fit_and_score(
             self._wrapped(), known, y, self.cv, self.n_jobs, read
         )
@@ -287,38 +289,18 @@ class AbstainingClassifier(DecisionRule):
         """
         return self._decide(X)[1]
 
-    def _possible_labels(self) -> NDArray[Any]:
-        return self._labels_
+    def _answers(self) -> Answers:
+        return super()._answers()._replace(labels=self._labels_)
 
-    def _sureness(self, scores: FloatArray, typicality: FloatArray) -> FloatArray:
-        """Minus infinity for a sample that is not typical enough."""
-        sureness = sureness_of(scores, are_probabilities=self._has_probabilities())
-        return np.where(typicality >= self.novelty_threshold_, sureness, -np.inf)
-
-    def _winners_and_sureness(self, X: Any) -> tuple[Any, FloatArray]:
-        X = self._check_X(X)
-        has_novelty = self.novelty_threshold_ > -np.inf
-        outputs = _outputs(self._classifier(), X, self.classes_, has_novelty)
-        scores = outputs[:, :-1]
-        return scores.argmax(axis=1), self._sureness(scores, outputs[:, -1])
-
-    def _decide(self, X: Any) -> tuple[Any, BoolArray]:
-        winners, sureness = self._winners_and_sureness(X)
+    def _decide(self, X: Any) -> tuple[IntArray, BoolArray]:
+        X, fitted = self._check_X(X), self._classifier()
+        winners, sureness = judge_rows(
+            fitted, X, self.classes_, self.novelty_threshold_
+        )
         return winners, is_answered(sureness, self.threshold_) & (self.coverage_ > 0)
 
     def _scores(self, X: Any) -> FloatArray:
         return self._classifier().scores(X, self.classes_)
-
-
-def _outputs(
-    fitted: FittedClassifier, X: Any, classes: NDArray[Any], has_novelty: bool
-) -> FloatArray:
-    """Each class's score, and last how typical a row is, or else minus infinity."""
-    scores = fitted.scores(X, classes, as_logs=False)
-    typicality = np.full(len(scores), -np.inf)
-    if has_novelty and hasattr(fitted.estimator, "score_samples"):
-        typicality = fitted.estimator.score_samples(protected(X))
-    return np.column_stack([scores, typicality])
 
 
 def _independent_units(data: TrainingData, groups: Any) -> IntArray:

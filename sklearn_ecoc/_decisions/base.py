@@ -1,6 +1,6 @@
 """What the decision rules share: any classifier, fitted here or frozen."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.frozen import FrozenEstimator
@@ -16,9 +16,18 @@ from .._inputs.wrapped.estimators import check_trainable, may_have, tags_of
 from .._inputs.wrapped.fitted import FittedClassifier
 from .._inputs.wrapped.routing import make_router
 from .._runtime.options import check_n_classes
+from .._runtime.types import FloatArray
 
 # A fit holds a score for every row and class.
 _MAX_CLASSES = 5000
+
+
+class RuleParts(NamedTuple):
+    classifier: FittedClassifier
+    log_factors: FloatArray | float = 0.0
+    """What the rule adds to the classifier's scores."""
+    costs: FloatArray | None = None
+    """Of each action for each class, if the rule has the same costs for all rows."""
 
 
 class DecisionRule(ScoreClassifier):
@@ -72,6 +81,9 @@ class DecisionRule(ScoreClassifier):
         return FittedClassifier(
             self.estimator_, self._seen_classes_, self._kernel_columns_, self._bound_
         )
+
+    def _parts(self) -> RuleParts:
+        return RuleParts(self._classifier())
 
     def _has_probabilities(self) -> bool:
         estimator = self.estimator_ if self.__sklearn_is_fitted__() else self._wrapped()

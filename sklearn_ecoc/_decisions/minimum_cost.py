@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
+from .._classifiers.scores import Answers
 from .._inputs.classes.costs import costs_at, read_costs
 from .._inputs.classes.labels import find_labels, label_keys, listed, with_extra_labels
 from .._inputs.classes.priors import read_prior
@@ -16,7 +17,7 @@ from .._runtime.ranges import log_of
 from .._runtime.types import FloatArray
 from ..metrics import CostScorer
 from .assumed_prior import measure_prior
-from .base import DecisionRule
+from .base import DecisionRule, RuleParts
 from .priors import estimate_prior
 
 
@@ -240,8 +241,12 @@ class MinimumCostClassifier(DecisionRule):
             return super().score(X, y, sample_weight)
         return CostScorer(self.cost_matrix)(self, X, y, sample_weight=sample_weight)
 
-    def _possible_labels(self) -> NDArray[Any]:
-        return self.actions_
+    def _answers(self) -> Answers:
+        return super()._answers()._replace(labels=self.actions_)
+
+    def _parts(self) -> RuleParts:
+        costs = None if callable(self.cost_matrix) else self._costs_and_actions()[0]
+        return RuleParts(self._classifier(), self._log_factors(), costs)
 
     def _has_probabilities(self) -> bool:
         return True

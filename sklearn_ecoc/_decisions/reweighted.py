@@ -8,7 +8,7 @@ from sklearn.utils.validation import check_is_fitted
 from .._inputs.frames.cells import category_order
 from .._runtime.options import check_n_jobs
 from .._runtime.types import FloatArray
-from .base import DecisionRule
+from .base import DecisionRule, RuleParts
 from .held_out import fit_and_score
 from .objective import choose_search
 
@@ -148,8 +148,8 @@ class ReweightedArgmax(DecisionRule):
         with np.errstate(over="ignore"):
             return np.exp(self._log_weights_)
 
-    def _log_factors(self) -> FloatArray:
-        return self._log_weights_
+    def _parts(self) -> RuleParts:
+        return RuleParts(self._classifier(), self._log_weights_)
 
     def _scores(self, X: Any) -> FloatArray:
         return self._classifier().scores(X, self.classes_) + self._log_weights_

@@ -4,7 +4,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from functools import cache, reduce
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -25,6 +25,8 @@ from ..decoding._softmax import (
 )
 from .base import FittedMember, Member
 
+Fitted = TypeVar("Fitted", bound=FittedMember)
+
 # A member must lower the held-out objective by this share to be kept.
 _LEAST_GAIN = 0.002
 # With fewer held-out rows, chance would decide that.
@@ -34,10 +36,10 @@ _ROWS_TO_JUDGE = 30
 _ROWS_TO_JUDGE_EARLY, _MANY_ROWS = 200, 800
 
 
-class Stack(NamedTuple):
+class Stack(NamedTuple, Generic[Fitted]):
     """Fitted members, a slope for each summary, and a bias for each class."""
 
-    members: list[FittedMember]
+    members: list[Fitted]
     slopes: FloatArray
     biases: FloatArray
 

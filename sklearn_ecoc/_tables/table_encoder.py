@@ -1,8 +1,9 @@
 """The reader of tables as an ordinary transformer."""
 
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,11 @@ from .outputs import DenseOutput, Names, SparseOutput
 from .reader import TableReader
 from .table import Table
 from .vectors import TextVectors, check_text_encoder, warn_of_unused_encoder
+
+
+class EncoderParts(NamedTuple):
+    reader: TableReader
+    encode: Callable[[Table], Any]
 
 
 class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator):
@@ -154,6 +160,9 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
     def _encode_table(self, table: Table) -> Any:
         vectors = self._vectors_(table.texts) if self._vectors_ else []
         return self._output_(table, vectors)
+
+    def _parts(self) -> EncoderParts:
+        return EncoderParts(self._reader_, self._encode_table)
 
     def transform(self, X: Any) -> Any:
         """Encode rows. A frame's features are matched by name, in any order.

@@ -53,7 +53,8 @@ def column_report(model: Any, X: Any, y: Any) -> dict[str, Any]:
     # For each sample, the rows of the code that it belongs to.
     own_rows = y[:, None]
     if isinstance(classifier, SubclassCodeClassifier):
-        own_rows = classifier._duels().own_subclasses(X, y)
+        (duels,) = classifier._stack().members
+        own_rows = duels.own_subclasses(X, y)
     samples, places = np.nonzero(own_rows >= 0)
     entries = (np.ones(len(samples), np.int8), (samples, own_rows[samples, places]))
     words = sparse.csr_array(entries, shape=(len(y), code.shape[0])) @ code.by_row

@@ -68,9 +68,10 @@ def explain_prediction(model: Any, X: Any, *, versus: Any = None) -> Explanation
     rivals = find_rivals(classifier.classes_, scores, versus)
 
     _, columns = classifier._coded_columns()
+    read, loss, _ = classifier._parts()
     contributions = np.empty((len(scores), len(columns)))
     for rows, chunk in columns.chunks(X):
-        outputs, loss = classifier._outputs_and_loss(chunk)
+        outputs = read(chunk)
         far, near = (
             _terms(classifier, outputs, loss, classes[rows])
             for classes in (rivals, predicted)

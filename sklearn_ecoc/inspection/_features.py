@@ -181,7 +181,8 @@ def _check_background(model: Any, background: Any) -> None:
 def _natural_baseline(classifier: Any) -> Any:
     """A row of numbers; None for a decoder whose summed margins are explained."""
     if isinstance(classifier, SubclassCodeClassifier):
-        return classifier._duels().rescaling.offsets[None]
+        (duels,) = classifier._stack().members
+        return duels.rescaling.offsets[None]
     if not isinstance(classifier, BlendedClassifier):
         if not isinstance(classifier, ColumnClassifier):
             raise TypeError(

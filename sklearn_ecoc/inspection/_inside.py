@@ -44,14 +44,15 @@ class Inside:
         if not isinstance(last, DecisionRule):
             return cls(steps, last, np.arange(len(last.classes_)))
         inner, places = cls.of(last.estimator_), np.full(len(last.classes_), -1)
-        places[last._classifier().seen_classes] = inner.places
+        places[last._parts().classifier.seen_classes] = inner.places
         return cls(steps + inner.steps, inner.classifier, places)
 
     @property
     def n_steps_before(self) -> int:
         """The steps that come before the features that are explained."""
         are_encoders = [
-            isinstance(s, TableEncoder) and s._reader_.features for s in self.steps
+            isinstance(s, TableEncoder) and s._parts().reader.features
+            for s in self.steps
         ]
         return next(
             (at for at, is_one in enumerate(are_encoders) if is_one), len(self.steps)
@@ -65,20 +66,20 @@ class Inside:
         """For prepared rows, if a blend or a TableEncoder reads them as a table."""
         X = as_rows(X, pairwise=False)
         if rest := self.steps[self.n_steps_before :]:
-            return TableModel(rest[0]._reader_, X, partial(self._behind_encoder, rest))
+            return TableModel(
+                rest[0]._parts().reader, X, partial(self._behind_encoder, rest)
+            )
         blend = self.classifier
         if (
             isinstance(blend, BlendedClassifier)
             and (parts := blend._parts()).reader.features
         ):
-            return TableModel(
-                parts.reader, X, blend._scores_of_table, None in parts.encoders
-            )
+            return TableModel(parts.reader, X, parts.scores, None in parts.encoders)
         return None
 
     def _behind_encoder(self, steps: list[Any], table: Table, _: Any) -> FloatArray:
         encoder, *others = steps
-        X = as_output_of(encoder, encoder._encode_table(table))
+        X = as_output_of(encoder, encoder._parts().encode(table))
         return class_scores_of(self.classifier, _transformed(others, X))
 
 

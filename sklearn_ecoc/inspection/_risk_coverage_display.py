@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 
 from .._decisions.abstaining import AbstainingClassifier
 from .._decisions.abstention import sureness_of
+from .._decisions.sureness import judge_rows
 from .._inputs.wrapped.fitted import FittedClassifier
 from ._model import find_classifier, true_classes
 from ._plotting import BLUE, ORANGE, new_axes
@@ -95,9 +96,11 @@ class RiskCoverageDisplay:
         classes = classifier.classes_
         abstains = isinstance(classifier, AbstainingClassifier)
         # The reject label comes after the classes, so no winner matches it.
-        y = true_classes(classifier._possible_labels() if abstains else classes, X, y)
+        y = true_classes(classifier._answers().labels if abstains else classes, X, y)
         if abstains:
-            winners, sureness = classifier._winners_and_sureness(X)
+            fitted, rows = classifier._parts().classifier, classifier._check_X(X)
+            threshold = classifier.novelty_threshold_
+            winners, sureness = judge_rows(fitted, rows, classes, threshold)
         else:
             fitted = FittedClassifier(classifier, np.arange(len(classes)), None)
             scores = fitted.scores(X, classes, verify=True, as_logs=False)

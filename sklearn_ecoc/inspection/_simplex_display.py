@@ -126,7 +126,7 @@ class SimplexDisplay(Versioned):
                 "probabilities to any estimator."
             )
         if isinstance(classifier, ReweightedArgmax):
-            fitted, rows = classifier._classifier(), classifier._check_X(X)
+            fitted, rows = classifier._parts().classifier, classifier._check_X(X)
             scores = fitted.scores(rows, classifier.classes_)
             probabilities, weights = np.exp(scores), classifier.weights_
         else:
@@ -138,11 +138,16 @@ class SimplexDisplay(Versioned):
             weights=weights,
         )
         if isinstance(classifier, MinimumCostClassifier):
-            display.costs, actions = classifier._costs_and_actions()
-            display.other_actions = actions[3:]
+            if callable(classifier.cost_matrix):
+                raise ValueError(
+                    "A triangle has no one set of regions for costs that differ by "
+                    "row. Pass the rule's estimator_, or one cost_matrix for all rows."
+                )
+            display.costs = classifier._parts().costs
+            display.other_actions = classifier.actions_[3:]
         elif isinstance(classifier, AbstainingClassifier):
             display.threshold = classifier.threshold_
-            display.other_actions = classifier._possible_labels()[3:]
+            display.other_actions = classifier._answers().labels[3:]
         return display.plot(ax=ax)
 
     def plot(self, ax: Any = None) -> Self:

@@ -10,6 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 
 from .._classifiers.blended import BlendedClassifier
 from .._classifiers.subclass import SubclassCodeClassifier
+from .._decisions.abstaining import AbstainingClassifier
 from ._blend import blend_typicality
 from ._estimators import held_classifier
 from ._graph import Graph, Tensor, refusal
@@ -34,8 +35,8 @@ _ROUNDING = 1e-5
 _FLOAT32_STEP = float(np.finfo(np.float32).eps)
 
 
-def abstaining_answers(g: Graph, model: Any) -> tuple[Tensor, Tensor]:
-    fitted, k = model._classifier(), len(model.classes_)
+def abstaining_answers(g: Graph, model: AbstainingClassifier) -> tuple[Tensor, Tensor]:
+    fitted, k = model._parts().classifier, len(model.classes_)
     g, inner = held_classifier(g, fitted)
     own = plain_scores(g, inner)
     if hasattr(inner, "predict_proba"):
@@ -62,7 +63,7 @@ def abstaining_answers(g: Graph, model: Any) -> tuple[Tensor, Tensor]:
     return g("Reshape", g.where(is_answered, winners, k), [-1]), reported
 
 
-def _least_sureness(model: Any, inner: Any) -> float:
+def _least_sureness(model: AbstainingClassifier, inner: Any) -> float:
     """The threshold, lowered by what rounding may cost a row that lies on it."""
     threshold = model.threshold_ if model.coverage_ > 0 else np.inf
     if not np.isfinite(threshold):

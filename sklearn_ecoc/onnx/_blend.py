@@ -5,6 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from .._classifiers.blended import BlendedClassifier
 from .._members.base import FLOOR, SHARE_SCALE, FittedMember
 from .._members.boosting import FittedBoosting
 from .._members.forest import ONE_VOTE, FittedForest
@@ -23,12 +24,12 @@ from ._trees import double_sums, float32_means
 Scorer: TypeAlias = Callable[[Graph, Any], Tensor]
 
 
-def blend_scores(g: Graph, model: Any, plain_scores: Scorer) -> Tensor:
-    reader, stack, names, encoders, _ = model._parts()
+def blend_scores(g: Graph, model: BlendedClassifier, plain_scores: Scorer) -> Tensor:
+    reader, stack, names, encoders, *_ = model._parts()
     table, summaries = read_table(g, reader), []
     for name, member, encoder in zip(names, stack.members, encoders, strict=True):
         try:
-            if encoder is None:
+            if isinstance(member, FittedGiven):
                 summaries += _given(as_at_fit(g, reader), member, plain_scores)
             else:
                 summaries += _own(g, member, encoder, table)
@@ -37,7 +38,7 @@ def blend_scores(g: Graph, model: Any, plain_scores: Scorer) -> Tensor:
     return weighed(g, stack, summaries)
 
 
-def blend_typicality(g: Graph, model: Any, chances: Tensor) -> Tensor:
+def blend_typicality(g: Graph, model: BlendedClassifier, chances: Tensor) -> Tensor:
     blend = model._parts()
     if blend.typicality is None:
         return g("Log", g.reduce("Max", chances, 1, keep=True))

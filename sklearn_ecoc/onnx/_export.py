@@ -12,6 +12,7 @@ from sklearn.linear_model import RidgeClassifier, RidgeClassifierCV
 from sklearn.svm import LinearSVC
 from sklearn.utils.validation import check_is_fitted
 
+from .._classifiers.blended import BlendedClassifier
 from .._inputs.frames.headers import batch_as_table, column_names, is_frame
 from .._inputs.frames.rows import protected
 from .._inputs.wrapped.estimators import layers, unwrap
@@ -123,8 +124,8 @@ def _names_at_fit(model: Any) -> list[Any]:
     for layer in layers(model):
         first = next(iter(unwrap(layer)[0]), layer)
         # Unlike scikit-learn, a blend also goes by names that are not strings.
-        if (reader := getattr(first, "_reader_", None)) and reader.has_names:
-            return [feature.name for feature in reader.features]
+        if isinstance(first, BlendedClassifier) and first._parts().reader.has_names:
+            return list(first.feature_kinds_)
         if hasattr(first, "feature_names_in_") or first is not layer:
             return list(getattr(first, "feature_names_in_", []))
     return []

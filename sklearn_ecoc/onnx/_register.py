@@ -81,7 +81,7 @@ def _labels(model: Any) -> NDArray[Any]:
         able = ", ".join(kind.__name__ for kind in SCORES)
         raise refusal(type(model).__name__, f"These can: {able}.")
     check_is_fitted(model)
-    return _as_tensor(np.asarray(model._possible_labels()))
+    return _as_tensor(np.asarray(model._answers().labels))
 
 
 def _tensor_type(labels: NDArray[Any], length: int | None = None) -> Any:

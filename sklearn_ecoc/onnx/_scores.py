@@ -9,9 +9,10 @@ from .._classifiers.blended import BlendedClassifier
 from .._classifiers.calibrated import CalibratedCodeClassifier
 from .._classifiers.loss_decoded import LossDecodedClassifier
 from .._classifiers.output_code import OutputCodeClassifier
-from .._classifiers.scores import LOG_ZERO
+from .._classifiers.scores import LOG_ZERO, ScoreClassifier
 from .._classifiers.subclass import SubclassCodeClassifier
 from .._decisions.abstaining import AbstainingClassifier
+from .._decisions.base import DecisionRule
 from .._decisions.minimum_cost import MinimumCostClassifier
 from .._decisions.reweighted import ReweightedArgmax
 from ..codes._code import Code
@@ -21,7 +22,7 @@ from ._blend import blend_scores
 from ._estimators import decisions, held_classifier, probabilities
 from ._graph import Graph, Tensor, refusal
 from ._margins import bits, margins
-from ._subclasses import subclass_scores
+from ._subclasses import subclass_scores, weighed
 
 
 def _exponential(g: Graph, z: Tensor) -> Tensor:
@@ -59,7 +60,12 @@ def _over_entries(g: Graph, how: str, values: Tensor, code: Code) -> Tensor:
     return g.reduce(how, gathered, axis=2)
 
 
-def _distances(g: Graph, model: Any, outputs: Tensor, loss: str) -> Tensor:
+def _distances(
+    g: Graph,
+    model: LossDecodedClassifier | OutputCodeClassifier,
+    outputs: Tensor,
+    loss: str,
+) -> Tensor:
     code, _ = model._coded_columns()
     sizes, loss_at_zero = code.row_sizes, get_loss(loss)(np.zeros(1))[0]
     sums = _over_entries(g, "Sum", _LOSSES[loss](g, _both_sides(g, outputs)), code)
@@ -70,8 +76,8 @@ def _distances(g: Graph, model: Any, outputs: Tensor, loss: str) -> Tensor:
     return g("Add", sums, (code.shape[1] - sizes) * loss_at_zero)
 
 
-def _loss_decoded(g: Graph, model: Any) -> Tensor:
-    model._check_params()
+def _loss_decoded(g: Graph, model: LossDecodedClassifier) -> Tensor:
+    model._parts()  # Refuses parameters that have become invalid since the fit.
     if callable(model.loss):
         raise refusal(f"The callable loss {model.loss!r}", "Use a named loss.")
     _, columns = model._coded_columns()
@@ -79,8 +85,8 @@ def _loss_decoded(g: Graph, model: Any) -> Tensor:
     return g("Neg", _distances(g, model, values, model.loss))
 
 
-def _output_code(g: Graph, model: Any) -> Tensor:
-    model._check_params()
+def _output_code(g: Graph, model: OutputCodeClassifier) -> Tensor:
+    largest_tie_break = model._parts().largest_tie_break
     _, columns = model._coded_columns()
     trained = margins(g, columns.store)
     values, words = (
@@ -92,12 +98,13 @@ def _output_code(g: Graph, model: Any) -> Tensor:
         words = g.where(is_unsure, 0.0, words)
     losses = _distances(g, model, values, "perceptron")
     shares = g("Div", losses, g("Add", losses, 1.0))
-    tie_breaks = g("Mul", shares, model._largest_tie_break())
+    tie_breaks = g("Mul", shares, largest_tie_break)
     return g("Neg", g("Add", _distances(g, model, words, "zero_one"), tie_breaks))
 
 
-def _calibrated(g: Graph, model: Any) -> Tensor:
-    (member,), slopes, total = model._stack()
+def _calibrated(g: Graph, model: CalibratedCodeClassifier) -> Tensor:
+    stack = model._stack()
+    (member,) = stack.members
     columns = member.columns
     code = member.code.take(columns.trained)
     values = margins(g, columns.store, tempered=True)
@@ -114,9 +121,7 @@ def _calibrated(g: Graph, model: Any) -> Tensor:
         g("Neg", g("Sqrt", mean(_LOSSES["perceptron"](g, z)))),
         g("Neg", g("Log", g("Add", softplus, SOFTPLUS_FLOOR))),
     ]
-    for summary, slope in zip(summaries, slopes, strict=True):
-        total = g("Add", g("Mul", summary, slope), total)
-    return total
+    return weighed(g, stack, summaries)
 
 
 def plain_scores(g: Graph, model: Any) -> Tensor:
@@ -135,14 +140,14 @@ def plain_scores(g: Graph, model: Any) -> Tensor:
     return own
 
 
-def _wrapped_scores(g: Graph, model: Any) -> Tensor:
+def _wrapped_scores(g: Graph, model: DecisionRule) -> Tensor:
     """The log probabilities or margins of the classifier inside a decision rule."""
     if callable(getattr(model, "cost_matrix", None)):
         raise refusal(
             f"{type(model).__name__} with costs for each row (a callable cost_matrix)",
             "Export the estimator, and apply the costs to its probabilities.",
         )
-    fitted = model._classifier()
+    fitted = model._parts().classifier
     g, inner = held_classifier(g, fitted)
     if hasattr(inner, "predict_proba"):
         if type(inner) in SCORES:
@@ -155,8 +160,8 @@ def _wrapped_scores(g: Graph, model: Any) -> Tensor:
     return g.spread(own, fitted.seen_classes, np.full(len(model.classes_), -np.inf))
 
 
-def _shifted(g: Graph, model: Any) -> Tensor:
-    return g("Add", _wrapped_scores(g, model), model._log_factors())
+def _shifted(g: Graph, model: DecisionRule) -> Tensor:
+    return g("Add", _wrapped_scores(g, model), model._parts().log_factors)
 
 
 SCORES: dict[type, Callable[[Graph, Any], Tensor]] = {
@@ -171,16 +176,16 @@ SCORES: dict[type, Callable[[Graph, Any], Tensor]] = {
 }
 
 
-def class_scores(g: Graph, model: Any) -> Tensor:
+def class_scores(g: Graph, model: ScoreClassifier) -> Tensor:
     scores = SCORES[type(model)](g, model)
-    has_weight = getattr(model, "_has_weight_", True)
+    has_weight = model._answers().has_weight
     return scores if np.all(has_weight) else g.where(has_weight, scores, -np.inf)
 
 
-def reported_scores(g: Graph, model: Any, scores: Tensor) -> Tensor:
+def reported_scores(g: Graph, model: ScoreClassifier, scores: Tensor) -> Tensor:
     """``decision_function``; for two classes, its negative and then itself."""
     is_binary = len(model.classes_) == 2
-    if model._normalises_scores() and not is_binary:
+    if model._answers().are_normalised and not is_binary:
         scores = g("LogSoftmax", scores, axis=1)
     is_out = g("Equal", scores, -np.inf)
     least = g.reduce("Min", g.where(is_out, 0.0, scores), axis=1, keep=True)
@@ -188,7 +193,7 @@ def reported_scores(g: Graph, model: Any, scores: Tensor) -> Tensor:
     return g("Sub", scores, g.take(scores, [1, 0])) if is_binary else scores
 
 
-def answers(g: Graph, model: Any) -> tuple[Tensor, Tensor]:
+def answers(g: Graph, model: ScoreClassifier) -> tuple[Tensor, Tensor]:
     """Each row's index into the possible labels, and the scores to report."""
     merits = scores = class_scores(g, model)
     if hasattr(model, "predict_proba"):
@@ -196,10 +201,10 @@ def answers(g: Graph, model: Any) -> tuple[Tensor, Tensor]:
     else:
         reported = reported_scores(g, model, scores)
 
-    if hasattr(model, "actions_") and model.cost_matrix is not None:
-        costs, actions = model._costs_and_actions()
+    if isinstance(model, DecisionRule) and (costs := model._parts().costs) is not None:
+        actions, has_weight, _ = model._answers()
         is_allowed = np.ones(len(actions), bool)
-        is_allowed[: len(model.classes_)] = model._has_weight_
+        is_allowed[: len(model.classes_)] = has_weight
         gains = g("MatMul", reported, -np.asarray(costs, np.float64))
         merits = g.where(is_allowed, gains, -np.inf)
     return g("ArgMax", merits, axis=1, keepdims=0), reported

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from .._classifiers.subclass import SubclassCodeClassifier
 from .._columns.stores.coarse_linear import CoarseLinearStore
 from .._columns.stores.linear import LinearStore
 from .._members.stack import Stack
@@ -22,20 +23,22 @@ from ._numbers import arcsinh, as_float32, clipped, doubles, is_gap, least
 _POINTS_AT_ONCE = 2048
 
 
-def subclass_scores(g: Graph, model: Any) -> Tensor:
+def subclass_scores(g: Graph, model: SubclassCodeClassifier) -> Tensor:
     """A ``SubclassCodeClassifier``'s scores; NaN for a row that it would refuse."""
     stack = model._stack()
-    X, flaws = _features(g, model)
+    X, flaws = _features(g)
     scores = weighed(g, stack, duel_summaries(g, stack.members[0], X))
     return g("Add", scores, flaws)
 
 
-def subclass_typicality(g: Graph, model: Any, scores: Tensor) -> Tensor:
-    duels = model._duels()
-    return typicality(g, duels.typicality, _features(g, model)[0], scores)
+def subclass_typicality(
+    g: Graph, model: SubclassCodeClassifier, scores: Tensor
+) -> Tensor:
+    (duels,) = model._stack().members
+    return typicality(g, duels.typicality, _features(g)[0], scores)
 
 
-def _features(g: Graph, model: Any) -> tuple[Tensor, Tensor]:
+def _features(g: Graph) -> tuple[Tensor, Tensor]:
     """X with 0 for what is not finite, and n x 1 flaws: NaN for such rows, or 0."""
     X = doubles(g, g.X.onnx_name)
     flaws = g("Sub", X, X)

@@ -1,5 +1,7 @@
 """Refusing what is unlike the training rows, or like examples of what to turn away."""
 
+from unittest.mock import patch
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -16,6 +18,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.tree import DecisionTreeClassifier
 
 from sklearn_ecoc import AbstainingClassifier, BlendedClassifier, SubclassCodeClassifier
+from sklearn_ecoc._members.stack import Stack
 from sklearn_ecoc.inspection import RiskCoverageDisplay
 
 
@@ -117,6 +120,21 @@ def test_answering_a_row_with_the_reject_label_is_an_error(cv):
     is_answered = answers != "other"
     assert is_answered.mean() > 0.85
     assert np.mean(answers[is_answered] != y_new[is_answered]) < 0.03
+
+
+@pytest.mark.parametrize("model", [subclasses(), blend("subclasses")])
+def test_a_rule_predicts_once_and_answers_as_the_two_public_methods_say(model, blobs):
+    X, y = blobs
+    rule = AbstainingClassifier(
+        make_pipeline(StandardScaler(), model), max_error=0.3, novelty=0.2, cv=2
+    ).fit(X, y)
+    new = 1.2 * X
+    is_sure = rule.estimator_.predict_proba(new).max(axis=1) >= rule.threshold_
+    is_typical = rule.estimator_.score_samples(new) >= rule.novelty_threshold_
+    assert 0 < np.sum(is_sure & is_typical) < is_sure.sum()
+    with patch.object(Stack, "scores", autospec=True, side_effect=Stack.scores) as spy:
+        assert_array_equal(rule.accepts(new), is_sure & is_typical)
+    assert spy.call_count == 1
 
 
 def test_examples_to_turn_away_are_not_a_second_class():

@@ -114,6 +114,11 @@ def test_a_triangle_needs_three_classes_and_probabilities(blobs, iris):
         SimplexDisplay.from_estimator(LogisticRegression().fit(*blobs), *blobs)
     with pytest.raises(TypeError, match="CoupledProbaClassifier"):
         SimplexDisplay.from_estimator(RidgeClassifier().fit(*iris), *iris)
+    by_row = MinimumCostClassifier(
+        LogisticRegression(), cost_matrix=lambda X: np.ones((len(X), 3, 3))
+    )
+    with pytest.raises(ValueError, match="costs that differ by row"):
+        SimplexDisplay.from_estimator(by_row.fit(*iris), *iris)
 
 
 @pytest.mark.parametrize("cls", DISPLAYS)

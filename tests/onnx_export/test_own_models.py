@@ -31,7 +31,8 @@ from sklearn_ecoc import (
     ReweightedArgmax,
     SubclassCodeClassifier,
 )
-from sklearn_ecoc.onnx import export, register_converters
+from sklearn_ecoc._members.forest import FittedForest
+from sklearn_ecoc.onnx import _blend, export, register_converters
 
 skl2onnx = pytest.importorskip("skl2onnx")
 onnxruntime = pytest.importorskip("onnxruntime")
@@ -280,6 +281,13 @@ def test_given_members():
     X, y, new, _ = blobs()
     model = blend(("logistic", LogisticRegression()), ("ridge", RidgeClassifier()))
     check(model.fit(X, y), new.astype(np.float32), atol=1e-5)
+
+
+def test_a_member_of_ours_without_a_converter_is_refused_by_name(monkeypatch):
+    X, y, *_ = blobs()
+    monkeypatch.delitem(_blend._SUMMARIES, FittedForest)
+    with pytest.raises(NotImplementedError, match=r"member 'forest'.*no converter"):
+        export(BlendedClassifier(["forest"], cv=2).fit(X, y), X)
 
 
 def test_an_unknown_member_is_refused_by_name():

@@ -53,13 +53,17 @@ class FittedClassifier(NamedTuple):
             own = self.bound(np.array(logs, np.float64))
         else:
             own = self.bound(log_of(class_scores(self.estimator, X)))
+        return self.by_class(own, len(classes))
+
+    def by_class(self, own: FloatArray, n_classes: int) -> FloatArray:
+        """The estimator's scores in their classes' places, and -inf in the others."""
         if own.shape[1:] != self.seen_classes.shape or not np.all(own < np.inf):
             raise ValueError(
                 f"{self.estimator!r} must give a score for each of its "
                 f"{len(self.seen_classes)} classes, with no NaN or infinity; got "
                 f"shape {own.shape} and a largest value of {own.max()}."
             )
-        scores = np.full((len(own), len(classes)), -np.inf)
+        scores = np.full((len(own), n_classes), -np.inf)
         scores[:, self.seen_classes] = own
         return scores
 
