@@ -4,14 +4,19 @@ VENV ?= .venv
 # Further requirements, such as PINS='scikit-learn==1.6.1'.
 PINS ?=
 RUN = $(VENV)/bin/python
+PYTEST = OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN) -m pytest -q -n auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo test lint docs bench clean
+.PHONY: demo test test-all lint docs bench clean
 
 demo: $(VENV)/.package
 	$(RUN) benchmarks/demo.py
 
 test: $(VENV)/.with-test
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(RUN) -m pytest -q -n auto --maxprocesses 4 --dist worksteal
+	$(PYTEST) -m 'not sweep'
+
+# Also the sweeps over other libraries' estimators.
+test-all: test
+	$(PYTEST) -m sweep
 
 lint: $(VENV)/.with-lint
 	$(RUN) -m ruff check .

@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy.special import log_softmax
 from sklearn import config_context
 from sklearn.utils import InputTags, Tags, check_consistent_length, check_scalar
@@ -26,7 +27,17 @@ from .._members.subclasses.typicality import Typicality
 from .._members.task import Candidate, Task
 from .._runtime.options import check_n_classes, check_n_jobs
 from .._runtime.ranges import log_of
-from .._runtime.types import FloatArray
+from .._runtime.types import (
+    CV,
+    Estimator,
+    FeatureKinds,
+    FloatArray,
+    Labels,
+    Rows,
+    Seed,
+    TextEncoder,
+    Value,
+)
 from .._tables.encoders import DenseEncoder
 from .._tables.reader import TableReader
 from .._tables.subjects import with_unknown_subjects
@@ -35,7 +46,13 @@ from .._tables.vectors import check_text_encoder
 from ..decoding._softmax import MAX_CLASSES
 from .blend_novelty import KnownWords, learn_typicality
 from .blend_view import BlendViewMixin
-from .choose_members import all_take_sparse, check_estimators, choose_members, is_pair
+from .choose_members import (
+    Members,
+    all_take_sparse,
+    check_estimators,
+    choose_members,
+    is_pair,
+)
 from .scores import ChunkedScoresMixin, ScoreClassifier
 
 
@@ -50,7 +67,7 @@ class BlendParts(NamedTuple):
     #: An encoder, and what measures the rows that it gives; None without dense ones.
     typicality: tuple[DenseEncoder, Typicality] | None
     #: The scores of rows as they were read, and as they were given.
-    scores: Callable[[Table, Any], FloatArray]
+    scores: Callable[[Table, Rows], FloatArray]
 
 
 class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
@@ -129,13 +146,13 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
 
     def __init__(
         self,
-        estimators: Any = None,
+        estimators: Members | None = None,
         *,
-        feature_kinds: Any = None,
-        text_encoder: Any = None,
-        class_weight: Any = None,
-        cv: Any = 5,
-        random_state: Any = None,
+        feature_kinds: FeatureKinds | None = None,
+        text_encoder: TextEncoder = None,
+        class_weight: Mapping[Value, float] | str | None = None,
+        cv: CV = 5,
+        random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
@@ -149,7 +166,11 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         self.verbose = verbose
 
     def fit(
-        self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None
+        self,
+        X: Rows,
+        y: Labels,
+        sample_weight: ArrayLike | None = None,
+        groups: Labels | None = None,
     ) -> Self:
         """Read the features, fit the members, and learn how to weigh them.
 
@@ -214,7 +235,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         return self
 
     def _check_data(
-        self, X: Any, y: Any, sample_weight: Any, groups: Any
+        self, X: Rows, y: Labels, sample_weight: ArrayLike | None, groups: Labels
     ) -> TrainingData:
         check_estimators(self.estimators)
         if taken := self._given().keys() & {*super().get_params(deep=False), "blend"}:
@@ -270,7 +291,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         if self.verbose:
             self._print_report()
 
-    def score_samples(self, X: Any) -> FloatArray:
+    def score_samples(self, X: Rows) -> FloatArray:
         """Say how like the training rows of its predicted class each sample is.
 
         Parameters
@@ -287,7 +308,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         """
         return self._scores_and_typicality(self._check_X(X))[1]
 
-    def _scores_and_typicality(self, X: Any) -> tuple[FloatArray, FloatArray]:
+    def _scores_and_typicality(self, X: Rows) -> tuple[FloatArray, FloatArray]:
         table = self._read(X)
         scores = self._scores_of_table(table, X)
         if self._typicality_ is None:
@@ -315,17 +336,17 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
     def _assumes_training_prior(self) -> bool:
         return self.class_weight is None
 
-    def _chunks_of_scores(self, X: Any) -> Iterator[FloatArray]:
+    def _chunks_of_scores(self, X: Rows) -> Iterator[FloatArray]:
         return self._chunks_of_table(self._read(X), X)
 
-    def _read(self, X: Any) -> Table:
+    def _read(self, X: Rows) -> Table:
         return self._reader_.read(X, type(self).__name__)
 
-    def _scores_of_table(self, table: Table, X: Any) -> FloatArray:
+    def _scores_of_table(self, table: Table, X: Rows) -> FloatArray:
         """X is needed only if a member of the user's own is kept."""
         return np.concatenate(list(self._chunks_of_table(table, X)))
 
-    def _chunks_of_table(self, table: Table, X: Any) -> Iterator[FloatArray]:
+    def _chunks_of_table(self, table: Table, X: Rows) -> Iterator[FloatArray]:
         stack = self._stack()
         X = self._reader_.as_at_fit(X) if None in self._encoders_ else None
         for part in row_chunks(stack.members, len(table)):
@@ -381,7 +402,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
             ]
         return super().set_params(**params)
 
-    def _wrapped(self) -> Any:
+    def _wrapped(self) -> Estimator:
         return None
 
     def __sklearn_tags__(self) -> Tags:

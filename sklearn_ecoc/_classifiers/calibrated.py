@@ -1,13 +1,11 @@
 """Probabilities from a few summaries of each class's margins."""
 
-from typing import Any
-
 import numpy as np
 
 from .._columns.problems import BinaryProblems
 from .._members.code import CodeMember, FittedCode
 from .._members.stack import Stack, fit_stack
-from .._runtime.types import FloatArray
+from .._runtime.types import CV, CodeSpec, Estimator, FloatArray, Rows, Seed
 from ..decoding._softmax import MAX_CLASSES
 from .base import CodeClassifier
 
@@ -85,12 +83,12 @@ class CalibratedCodeClassifier(CodeClassifier):
 
     def __init__(
         self,
-        estimator: Any,
+        estimator: Estimator,
         *,
-        code: Any = "auto",
+        code: CodeSpec = "auto",
         code_size: float | None = None,
-        cv: Any = 5,
-        random_state: Any = None,
+        cv: CV = 5,
+        random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
@@ -122,5 +120,5 @@ class CalibratedCodeClassifier(CodeClassifier):
         member = FittedCode(self._code_, self._columns_, self._margin_scale_, classes)
         return Stack([member], self._slopes_, self._biases_)
 
-    def _decode(self, X: Any) -> FloatArray:
+    def _decode(self, X: Rows) -> FloatArray:
         return self._stack().scores(X)

@@ -19,7 +19,7 @@ from .._inputs.classes.tables import (
 from .._inputs.frames.cells import MISSING
 from .._inputs.training_data import TrainingData
 from .._runtime.options import check_non_negative, check_option
-from .._runtime.types import IntArray
+from .._runtime.types import CodeSpec, IntArray, Value
 from ..codes import check_code, tree_code
 from ..codes._code import Code
 from ..codes._fixed import n_bits
@@ -31,11 +31,11 @@ _MANY_COLUMNS = 10_000
 
 
 def choose_code(
-    code: Any,
+    code: CodeSpec,
     code_size: float | None,
     default: str,
     data: TrainingData,
-    class_order: list[Any] | None,
+    class_order: list[Value] | None,
     rng: np.random.RandomState | None,
 ) -> Code:
     """``default`` is what "auto" stands for; ``class_order`` is that of y's levels."""
@@ -74,7 +74,7 @@ def choose_code(
     return chosen
 
 
-def _ranks(classes: NDArray[Any], class_order: list[Any] | None) -> IntArray:
+def _ranks(classes: NDArray[Any], class_order: list[Value] | None) -> IntArray:
     if class_order is not None:
         return np.argsort(np.argsort(find_labels(classes, class_order)))
     if isinstance(classes[0], str | bytes):
@@ -86,7 +86,9 @@ def _ranks(classes: NDArray[Any], class_order: list[Any] | None) -> IntArray:
     return np.arange(len(classes))
 
 
-def _own_code(code: Any, data: TrainingData, class_order: list[Any] | None) -> Code:
+def _own_code(
+    code: CodeSpec, data: TrainingData, class_order: list[Value] | None
+) -> Code:
     table = read_table(code, "code")
     if table is not None:
         return Code(check_code(_words_for(table, data.classes)))
@@ -105,7 +107,7 @@ def _own_code(code: Any, data: TrainingData, class_order: list[Any] | None) -> C
     return Code(check_code(book))
 
 
-def _is_hierarchy(code: Any, classes: NDArray[Any]) -> bool:
+def _is_hierarchy(code: CodeSpec, classes: NDArray[Any]) -> bool:
     """Whether a faulty code is nested lists of labels, and not of mistaken signs."""
     try:
         labels = list(tree_code(code))

@@ -1,7 +1,8 @@
 """From a blend's ``estimators`` and its table to the members that it tries."""
 
 import sys
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 from .._inputs.classes.labels import listed
 from .._inputs.wrapped.estimators import check_trainable, tags_of
@@ -14,7 +15,11 @@ from .._members.subclasses.member import SubclassMember
 from .._members.task import Candidate, NamedMember, Task
 from .._members.vectors import VectorsMember
 from .._runtime.options import check_option
+from .._runtime.types import Estimator
 from .._tables.vectors import warn_of_unused_encoder
+
+#: Names of our own members, and named estimators.
+Members: TypeAlias = Sequence[str | tuple[str, Estimator]]
 
 MEMBERS: dict[str, type[NamedMember]] = {
     member.name: member
@@ -29,10 +34,12 @@ MEMBERS: dict[str, type[NamedMember]] = {
 }
 
 
-def choose_members(estimators: Any, task: Task, verbose: int) -> list[Candidate]:
+def choose_members(
+    estimators: Members | None, task: Task, verbose: int
+) -> list[Candidate]:
     candidates = []
     for entry in estimators or MEMBERS:
-        if is_pair(entry):
+        if not isinstance(entry, str):
             candidates.append(GivenMember.candidate(task, *entry))
             continue
         member = MEMBERS[entry]
@@ -56,14 +63,14 @@ def choose_members(estimators: Any, task: Task, verbose: int) -> list[Candidate]
     return candidates
 
 
-def all_take_sparse(estimators: Any) -> bool:
+def all_take_sparse(estimators: Members | None) -> bool:
     """Whether every member that is asked for by name reads sparse X."""
     entries = estimators if isinstance(estimators, list | tuple) else ()
     named = [member for name, member in MEMBERS.items() if name in entries]
     return all("sparse numbers" in member.views for member in named)
 
 
-def check_estimators(estimators: Any) -> None:
+def check_estimators(estimators: Members | None) -> None:
     if estimators is None:
         return
     if not isinstance(estimators, list | tuple) or not estimators:
@@ -95,7 +102,7 @@ def is_pair(entry: Any) -> bool:
     )
 
 
-def _check_given(name: str, estimator: Any) -> None:
+def _check_given(name: str, estimator: Estimator) -> None:
     check_trainable(estimator, f"The member {name!r}")
     tags = tags_of(estimator)
     if tags.estimator_type == "regressor" or tags.input_tags.pairwise:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from numbers import Integral
 from typing import Any, Self
 
+from numpy.typing import ArrayLike
 from sklearn.utils import check_scalar
 from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.validation import check_is_fitted
@@ -16,7 +17,7 @@ from .._inputs.wrapped.class_params import warn_of_undone_weights
 from .._inputs.wrapped.estimators import check_trainable
 from .._inputs.wrapped.routing import make_router
 from .._runtime.options import check_n_classes, check_n_jobs
-from .._runtime.types import CodeBook, FloatArray
+from .._runtime.types import CodeBook, Estimator, FloatArray, Labels, Rows, Seed
 from ..codes._code import Code
 from .scores import ScoreClassifier
 
@@ -26,7 +27,7 @@ class ColumnClassifier(ScoreClassifier):
 
     _max_classes: int | None = None
 
-    random_state: Any
+    random_state: Seed
     n_jobs: int | None
     verbose: int
 
@@ -38,14 +39,16 @@ class ColumnClassifier(ScoreClassifier):
         return False
 
     @abstractmethod
-    def _learn(self, data: TrainingData, y: Any, earlier: dict[str, Any]) -> None:
+    def _learn(self, data: TrainingData, y: Labels, earlier: dict[str, Any]) -> None:
         """Fit checked data, given y as it came and the state from before the fit."""
 
     @abstractmethod
     def _coded_columns(self) -> tuple[Code, Columns]:
         """The code and its fitted columns."""
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Self:
+    def fit(
+        self, X: Rows, y: Labels, sample_weight: ArrayLike | None = None, **params: Any
+    ) -> Self:
         """Fit a copy of the estimator to each column of the code.
 
         Parameters
@@ -90,7 +93,7 @@ class ColumnClassifier(ScoreClassifier):
         self.classes_, self._pairwise_ = data.classes, data.pairwise
         self._has_weight_ = data.class_totals() > 0
 
-    def margins(self, X: Any) -> FloatArray:
+    def margins(self, X: Rows) -> FloatArray:
         """Give each column's real-valued output; above 0 means its positive side.
 
         Parameters
@@ -113,7 +116,7 @@ class ColumnClassifier(ScoreClassifier):
         return self._coded_columns()[0].by_class(len(self.classes_)).to_dense()
 
     @property
-    def estimators_(self) -> Sequence[Any]:
+    def estimators_(self) -> Sequence[Estimator]:
         """The columns' fitted estimators, which some stores build on demand."""
         check_is_fitted(self)
         return self._coded_columns()[1].estimators()

@@ -1,7 +1,6 @@
 """Probabilities by coupling."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -11,7 +10,7 @@ from .._columns.columns import Columns
 from .._columns.problems import BinaryProblems
 from .._runtime.chunks import chunks
 from .._runtime.options import check_flag
-from .._runtime.types import FloatArray
+from .._runtime.types import CV, CodeSpec, Estimator, FloatArray, Rows, Seed
 from ..codes._code import Code
 from ..decoding._coupling import couple
 from ..decoding._sigmoids import fit_sigmoids
@@ -96,13 +95,13 @@ class CoupledProbaClassifier(CodeClassifier):
 
     def __init__(
         self,
-        estimator: Any,
+        estimator: Estimator,
         *,
-        code: Any = "auto",
+        code: CodeSpec = "auto",
         code_size: float | None = None,
         calibrate: bool = True,
-        cv: Any = 5,
-        random_state: Any = None,
+        cv: CV = 5,
+        random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
@@ -155,12 +154,12 @@ class CoupledProbaClassifier(CodeClassifier):
                 entries.data, positive, weights[rows], sizes, doubt
             )
 
-    def _trained_margins(self, columns: Columns, X: Any) -> FloatArray:
+    def _trained_margins(self, columns: Columns, X: Rows) -> FloatArray:
         read = columns.tempered_margins if self._is_calibrated_ else columns.log_odds
         margins = read(X)
         return np.clip(margins, -_LARGEST_MARGIN, _LARGEST_MARGIN, out=margins)
 
-    def _decode(self, X: Any) -> FloatArray:
+    def _decode(self, X: Rows) -> FloatArray:
         slopes, offsets = self._sigmoids_
         with np.errstate(over="ignore"):
             r = expit(slopes * self._trained_margins(self._columns_, X) + offsets)

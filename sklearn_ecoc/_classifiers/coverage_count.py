@@ -1,7 +1,5 @@
 """Probabilities from coverage counts."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 
@@ -9,7 +7,7 @@ from .._columns.columns import Columns
 from .._columns.problems import BinaryProblems
 from .._runtime.options import check_non_negative, check_option
 from .._runtime.ranges import log_of
-from .._runtime.types import FloatArray
+from .._runtime.types import CV, CodeSpec, Estimator, FloatArray, Rows, Seed
 from ..codes._code import Code
 from ..decoding._coverage import multiplied_counts, summed_counts
 from .base import CodeClassifier
@@ -96,15 +94,15 @@ class CoverageCountProbaClassifier(CodeClassifier):
 
     def __init__(
         self,
-        estimator: Any,
+        estimator: Estimator,
         *,
-        code: Any = "auto",
+        code: CodeSpec = "auto",
         code_size: float | None = None,
         combine: str = "auto",
         alpha: float = 1.0,
         if_none_fires: str = "nearest",
-        cv: Any = 5,
-        random_state: Any = None,
+        cv: CV = 5,
+        random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
@@ -143,7 +141,7 @@ class CoverageCountProbaClassifier(CodeClassifier):
             self.coverage_counts_ += (by_class @ self._fired(columns, X)).T
             self._class_totals_ += by_class.sum(axis=1)
 
-    def _fired(self, columns: Columns, X: Any) -> FloatArray:
+    def _fired(self, columns: Columns, X: Rows) -> FloatArray:
         margins, trained = columns.margins(X), columns.trained
         fired = columns.bits(X, margins) > 0
         if self._nearest_fires_ and trained.size:
@@ -153,7 +151,7 @@ class CoverageCountProbaClassifier(CodeClassifier):
             )
         return fired.astype(np.float64)
 
-    def _decode(self, X: Any) -> FloatArray:
+    def _decode(self, X: Rows) -> FloatArray:
         combined = summed_counts if self._sums_ else multiplied_counts
         scores = combined(
             self._fired(self._columns_, X),

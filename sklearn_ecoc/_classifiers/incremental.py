@@ -6,6 +6,7 @@ from numbers import Integral
 from typing import Any, ClassVar
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils.metaestimators import available_if
 
 from .._columns.fingerprints import fingerprints
@@ -16,7 +17,7 @@ from .._inputs.frames.cells import category_order
 from .._inputs.frames.rows import check_features, record_features
 from .._inputs.training_data import TrainingData
 from .._runtime.options import check_flag
-from .._runtime.types import IntArray
+from .._runtime.types import IntArray, Labels, Rows
 
 
 class IncrementalMixin:
@@ -24,7 +25,9 @@ class IncrementalMixin:
 
     __metadata_request__partial_fit: ClassVar = {"sample_weight": True}
 
-    def _learn(self: Any, data: TrainingData, y: Any, earlier: dict[str, Any]) -> None:
+    def _learn(
+        self: Any, data: TrainingData, y: Labels, earlier: dict[str, Any]
+    ) -> None:
         check_flag("warm_start", self.warm_start)
         self._choose_code(data, category_order(y))
         problems = BinaryProblems(self.estimator, data, self._code_, self._seeds_)
@@ -56,10 +59,10 @@ class IncrementalMixin:
     @available_if(lambda self: hasattr(self.estimator, "partial_fit"))
     def partial_fit(
         self: Any,
-        X: Any,
-        y: Any,
-        classes: Any = None,
-        sample_weight: Any = None,
+        X: Rows,
+        y: Labels,
+        classes: Labels | None = None,
+        sample_weight: ArrayLike | None = None,
         **params: Any,
     ) -> Any:
         """Learn from one batch, if the estimator has ``partial_fit``.
@@ -110,7 +113,7 @@ class IncrementalMixin:
                 record_features(self, data.X, iter(self._columns_.store))
         return self
 
-    def _all_classes(self, classes: Any) -> Any:
+    def _all_classes(self, classes: Labels) -> Any:
         known = getattr(self, "classes_", None)
         if classes is None:
             if known is None:

@@ -8,7 +8,7 @@ from scipy import sparse
 from .._columns.columns import Columns
 from .._columns.stores.linear import LinearStore
 from .._runtime.chunks import chunks
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Rows
 from ..codes._code import Code
 from ..decoding._lazy import lazy_winners
 
@@ -26,7 +26,7 @@ def can_be_lazy(columns: Columns, code: Code) -> bool:
     return is_linear and k >= _LEAST_CLASSES and code.round_robin is not None
 
 
-def gains_from_laziness(X: Any, code: Code) -> bool:
+def gains_from_laziness(X: Rows, code: Code) -> bool:
     (k, n_columns), n_samples = code.shape, X.shape[0]
     # The search itself costs about as much as eight reads.
     n_reads = 8 + min(n_samples, 2 * k)

@@ -1,12 +1,11 @@
 """The code "tree": a hierarchy that is learned from the classes' means."""
 
-from typing import Any
-
 import numpy as np
 from scipy import sparse
 from sklearn.utils import check_array
 
 from .._inputs.training_data import TrainingData
+from .._runtime.types import Matrix
 from ..codes._check import check_size
 from ..codes._code import Code
 from ..codes._make import named_code
@@ -22,7 +21,7 @@ def learn_tree(data: TrainingData) -> Code:
     return Code(ward_code(_class_means(data), has_mean=data.class_totals() > 0))
 
 
-def _class_means(data: TrainingData) -> Any:
+def _class_means(data: TrainingData) -> Matrix:
     """The weighted means, which are sparse if X is."""
     if data.pairwise:
         raise ValueError(

@@ -1,11 +1,9 @@
 """Loss-based decoding."""
 
-from typing import Any
-
 import numpy as np
 
 from .._runtime.options import check_flag
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import CodeSpec, Estimator, FloatArray, IntArray, Rows, Seed
 from ..decoding._distances import summed_losses
 from ..decoding._lazy import UNDECIDED
 from ..decoding._losses import Loss, get_loss
@@ -92,13 +90,13 @@ class LossDecodedClassifier(IncrementalMixin, CodeClassifier):
 
     def __init__(
         self,
-        estimator: Any,
+        estimator: Estimator,
         *,
-        code: Any = "auto",
+        code: CodeSpec = "auto",
         code_size: float | None = None,
         loss: str | Loss = "perceptron",
         balance_rows: bool = True,
-        random_state: Any = None,
+        random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: int = 0,
         warm_start: bool = False,
@@ -128,11 +126,11 @@ class LossDecodedClassifier(IncrementalMixin, CodeClassifier):
         self._check_params()
         return DistanceParts(self._columns_.margins, get_loss(self.loss))
 
-    def _decode(self, X: Any) -> FloatArray:
+    def _decode(self, X: Rows) -> FloatArray:
         margins, loss, _ = self._parts()
         return -summed_losses(margins(X), self._code_, loss, self.balance_rows)
 
-    def _winners(self, X: Any) -> IntArray:
+    def _winners(self, X: Rows) -> IntArray:
         self._check_params()
         columns, code = self._columns_, self._code_
         all_can_win = self._has_weight_.all()

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from .._runtime.options import check_flag, check_non_negative
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import CodeSpec, Estimator, FloatArray, IntArray, Rows, Seed
 from ..decoding._distances import summed_losses
 from ..decoding._losses import Loss, disagreement, perceptron
 from .base import CodeClassifier, DistanceParts
@@ -94,13 +94,13 @@ class OutputCodeClassifier(IncrementalMixin, CodeClassifier):
 
     def __init__(
         self,
-        estimator: Any,
+        estimator: Estimator,
         *,
-        code: Any = "auto",
+        code: CodeSpec = "auto",
         code_size: float | None = None,
         column_reject_margin: float = 0.0,
         balance_rows: bool = True,
-        random_state: Any = None,
+        random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: int = 0,
         warm_start: bool = False,
@@ -125,7 +125,7 @@ class OutputCodeClassifier(IncrementalMixin, CodeClassifier):
     def _normalises_scores(self) -> bool:
         return False
 
-    def _words(self, X: Any, margins: FloatArray) -> Any:
+    def _words(self, X: Rows, margins: FloatArray) -> Any:
         # The decoder's parameters may have changed since the fit.
         self._check_params()
         words = self._columns_.bits(X, margins)
@@ -144,7 +144,7 @@ class OutputCodeClassifier(IncrementalMixin, CodeClassifier):
     def _distances(self, outputs: FloatArray, loss: Loss) -> FloatArray:
         return summed_losses(outputs, self._code_, loss, self.balance_rows)
 
-    def _nearest(self, X: Any) -> tuple[FloatArray, FloatArray, IntArray]:
+    def _nearest(self, X: Rows) -> tuple[FloatArray, FloatArray, IntArray]:
         """The margins, the Hamming distances, and the winning classes."""
         margins = self._columns_.margins(X)
         distances = self._distances(self._words(X, margins), disagreement)
@@ -157,11 +157,11 @@ class OutputCodeClassifier(IncrementalMixin, CodeClassifier):
             winners[tied] = np.where(is_nearest[tied], losses, np.inf).argmin(axis=1)
         return margins, distances, winners
 
-    def _winners(self, X: Any) -> IntArray:
+    def _winners(self, X: Rows) -> IntArray:
         # Unlike the scores, these need the perceptron loss only where there is a tie.
         return self._map(lambda X: self._nearest(X)[-1], X)
 
-    def _decode(self, X: Any) -> FloatArray:
+    def _decode(self, X: Rows) -> FloatArray:
         margins, distances, winners = self._nearest(X)
         losses = self._distances(margins, perceptron)
         tie_breaks = self._largest_tie_break() * losses / (1 + losses)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import log_softmax, softmax
 from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
 from sklearn.metrics import accuracy_score
@@ -20,7 +20,7 @@ from .._inputs.classes.labels import encode_together
 from .._inputs.frames.rows import as_rows, check_features
 from .._inputs.wrapped.estimators import table_reader_in, tags_of
 from .._persistence import Versioned
-from .._runtime.types import BoolArray, FloatArray, IntArray
+from .._runtime.types import BoolArray, Estimator, FloatArray, IntArray, Labels, Rows
 
 # Stands in for log(0), which metrics refuse. Its exponential is exactly 0.
 LOG_ZERO = -1000.0
@@ -57,19 +57,19 @@ class ScoreClassifier(
     # Counts, calibration and reweighting use the weights that the estimator gets.
     __metadata_request__fit: ClassVar = {"sample_weight": True}
 
-    estimator: Any
+    estimator: Estimator
     classes_: NDArray[Any]
     _pairwise_: bool
 
     @abstractmethod
-    def _scores(self, X: Any) -> FloatArray:
+    def _scores(self, X: Rows) -> FloatArray:
         """The n x k scores of checked X; -inf for a class that is ruled out."""
 
-    def _wrapped(self) -> Any:
+    def _wrapped(self) -> Estimator:
         """The estimator, or what a default of None stands for."""
         return self.estimator
 
-    def _winners(self, X: Any) -> IntArray:
+    def _winners(self, X: Rows) -> IntArray:
         """The argmax of the scores, which some classifiers can find for less."""
         return self._scores(X).argmax(axis=1)
 
@@ -89,7 +89,7 @@ class ScoreClassifier(
         """Whether ``decision_function`` is the log of that softmax."""
         return True
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Rows) -> NDArray[Any]:
         """Predict the class with the highest score; the first, if several tie.
 
         Parameters
@@ -105,7 +105,7 @@ class ScoreClassifier(
         winners = self._winners(self._check_X(X))
         return self.classes_[winners]
 
-    def decision_function(self, X: Any) -> FloatArray:
+    def decision_function(self, X: Rows) -> FloatArray:
         """Score each class; the highest score is the prediction.
 
         Parameters
@@ -127,7 +127,7 @@ class ScoreClassifier(
         return _finite(scores)
 
     @available_if(lambda self: self._has_probabilities())
-    def predict_proba(self, X: Any) -> FloatArray:
+    def predict_proba(self, X: Rows) -> FloatArray:
         """Give each class's probability, if this classifier has probabilities.
 
         Parameters
@@ -143,7 +143,7 @@ class ScoreClassifier(
         return as_probabilities(self._scores(self._check_X(X)))
 
     @available_if(lambda self: self._has_probabilities())
-    def predict_log_proba(self, X: Any) -> FloatArray:
+    def predict_log_proba(self, X: Rows) -> FloatArray:
         """Give the logarithm of ``predict_proba``.
 
         Parameters
@@ -159,7 +159,9 @@ class ScoreClassifier(
         scores = self._scores(self._check_X(X))
         return restore_lead(log_softmax(scores, axis=1), scores.argmax(axis=1))
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(
+        self, X: Rows, y: Labels, sample_weight: ArrayLike | None = None
+    ) -> float:
         """Give the accuracy of ``predict``.
 
         Parameters
@@ -179,7 +181,7 @@ class ScoreClassifier(
         _, numbers = encode_together(y_true=y, y_pred=self.predict(X))
         return float(accuracy_score(*numbers, sample_weight=sample_weight))
 
-    def _check_X(self, X: Any) -> Any:
+    def _check_X(self, X: Rows) -> Rows:
         if not self.__sklearn_is_fitted__():
             check_is_fitted(self)
         X = as_rows(X, pairwise=self._pairwise_)
@@ -242,11 +244,11 @@ class ChunkedScoresMixin(ABC):
     """Scores a chunk of rows at a time, so that ``predict`` never holds all scores."""
 
     @abstractmethod
-    def _chunks_of_scores(self, X: Any) -> Iterator[FloatArray]:
+    def _chunks_of_scores(self, X: Rows) -> Iterator[FloatArray]:
         """The scores of checked X, in the order of its rows."""
 
-    def _scores(self, X: Any) -> FloatArray:
+    def _scores(self, X: Rows) -> FloatArray:
         return np.concatenate(list(self._chunks_of_scores(X)))
 
-    def _winners(self, X: Any) -> IntArray:
+    def _winners(self, X: Rows) -> IntArray:
         return np.concatenate([s.argmax(axis=1) for s in self._chunks_of_scores(X)])

@@ -22,7 +22,7 @@ from .._inputs.wrapped.estimators import check_trainable, labels_for, seeded_cop
 from .._inputs.wrapped.routing import find_weight_param
 from .._runtime.options import LIKELY_CAUSE
 from .._runtime.ranges import log_of
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import CV, CodeSpec, Estimator, FloatArray, IntArray, Rows, Seed
 from ..decoding._scale import typical_size
 from ..decoding._softmax import MAX_CLASSES
 from .base import CodeClassifier
@@ -105,13 +105,13 @@ class StackedCodeClassifier(CodeClassifier):
 
     def __init__(
         self,
-        estimator: Any,
+        estimator: Estimator,
         *,
-        code: Any = "auto",
+        code: CodeSpec = "auto",
         code_size: float | None = None,
-        final_estimator: Any = None,
-        cv: Any = 5,
-        random_state: Any = None,
+        final_estimator: Estimator = None,
+        cv: CV = 5,
+        random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
@@ -124,7 +124,7 @@ class StackedCodeClassifier(CodeClassifier):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _final(self) -> Any:
+    def _final(self) -> Estimator:
         if self.final_estimator is None:
             return LogisticRegression(max_iter=1000)
         return self.final_estimator
@@ -228,7 +228,7 @@ class StackedCodeClassifier(CodeClassifier):
         router = super().get_metadata_routing()
         return router.add(final_estimator=self._final_request(), method_mapping=to_fit)
 
-    def _decode(self, X: Any) -> FloatArray:
+    def _decode(self, X: Rows) -> FloatArray:
         features = self._features(self._columns_.tempered_margins(X))
         probabilities = np.zeros((len(features), len(self.classes_)))
         final = self.final_estimator_

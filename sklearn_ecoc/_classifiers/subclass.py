@@ -1,6 +1,6 @@
 """A code that is learned from the data: duels between neighbouring sub-classes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -19,7 +19,7 @@ from .._members.stack import Stack, fit_stack, row_chunks
 from .._members.subclasses.duels import SubclassDuels, as_features
 from .._members.subclasses.member import SubclassMember
 from .._runtime.options import check_count
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import CV, Estimator, FloatArray, IntArray, Labels, Rows, Seed
 from ..codes._code import Code
 from ..decoding._softmax import MAX_CLASSES
 from .columns import ColumnClassifier
@@ -117,15 +117,15 @@ class SubclassCodeClassifier(ChunkedScoresMixin, ColumnClassifier):
 
     def __init__(
         self,
-        estimator: Any = None,
+        estimator: Estimator = None,
         *,
-        n_subclasses: Any = (1, 4, 16),
+        n_subclasses: int | Sequence[int] = (1, 4, 16),
         min_subclass_size: int = 5,
         n_rivals: int = 8,
         shortlist: int = 12,
         n_exemplars: int = 500,
-        cv: Any = 5,
-        random_state: Any = None,
+        cv: CV = 5,
+        random_state: Seed = None,
         n_jobs: int | None = None,
         verbose: int = 0,
     ) -> None:
@@ -140,7 +140,7 @@ class SubclassCodeClassifier(ChunkedScoresMixin, ColumnClassifier):
         self.n_jobs = n_jobs
         self.verbose = verbose
 
-    def _wrapped(self) -> Any:
+    def _wrapped(self) -> Estimator:
         if self.estimator is not None:
             return self.estimator
         with config_context(enable_metadata_routing=True):
@@ -169,7 +169,7 @@ class SubclassCodeClassifier(ChunkedScoresMixin, ColumnClassifier):
     def _calibrates(self) -> bool:
         return True
 
-    def _learn(self, data: TrainingData, y: Any, earlier: dict[str, Any]) -> None:
+    def _learn(self, data: TrainingData, y: Labels, earlier: dict[str, Any]) -> None:
         as_features(data.X_at(data.rows_to_fit()))
         member = SubclassMember(
             data,
@@ -194,13 +194,13 @@ class SubclassCodeClassifier(ChunkedScoresMixin, ColumnClassifier):
     def _stack(self) -> Stack[SubclassDuels]:
         return Stack([self._duels_], self._slopes_, self._biases_)
 
-    def _chunks_of_scores(self, X: Any) -> Iterator[FloatArray]:
+    def _chunks_of_scores(self, X: Rows) -> Iterator[FloatArray]:
         stack = self._stack()
         for part in row_chunks(stack.members, len(as_features(X))):
             scores = stack.scores(take_rows(X, part))
             yield np.where(self._has_weight_, scores, -np.inf)
 
-    def score_samples(self, X: Any) -> FloatArray:
+    def score_samples(self, X: Rows) -> FloatArray:
         """Say how like the training rows of its predicted class each sample is.
 
         Parameters
@@ -217,7 +217,7 @@ class SubclassCodeClassifier(ChunkedScoresMixin, ColumnClassifier):
         X = self._check_X(X)
         return self._duels_.typicality(as_features(X), self._winners(X))
 
-    def _scores_and_typicality(self, X: Any) -> tuple[FloatArray, FloatArray]:
+    def _scores_and_typicality(self, X: Rows) -> tuple[FloatArray, FloatArray]:
         scores = self._scores(X)
         return scores, self._duels_.typicality(as_features(X), scores.argmax(axis=1))
 

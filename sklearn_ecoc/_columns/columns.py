@@ -13,7 +13,7 @@ from .._inputs.frames.rows import take_rows
 from .._persistence import Versioned
 from .._runtime.chunks import chunks, sample_of
 from .._runtime.sklearn_private import num_samples
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import Estimator, FloatArray, IntArray, Rows
 from ..codes._code import Code
 from .constant import ConstantColumn
 from .problems import BinaryProblems
@@ -43,7 +43,7 @@ class Columns(Versioned):
     def __len__(self) -> int:
         return len(self.constants)
 
-    def chunks(self, X: Any, n_scores: int = 0) -> Iterator[tuple[slice, Any]]:
+    def chunks(self, X: Rows, n_scores: int = 0) -> Iterator[tuple[slice, Rows]]:
         """Check X, and cut it into chunks whose margins and scores fit in memory."""
         store = self.store
         X = store.check_X(X)
@@ -56,30 +56,30 @@ class Columns(Versioned):
             yield rows, X if len(parts) == 1 else take_rows(X, rows)
 
     def map(
-        self, function: Callable[[Any], NDArray[Any]], X: Any, n_scores: int = 0
+        self, function: Callable[[Any], NDArray[Any]], X: Rows, n_scores: int = 0
     ) -> NDArray[Any]:
         """Apply a function to each chunk of X, and join the results."""
         results = [function(chunk) for _, chunk in self.chunks(X, n_scores)]
         return results[0] if len(results) == 1 else np.concatenate(results)
 
-    def margins(self, X: Any) -> FloatArray:
+    def margins(self, X: Rows) -> FloatArray:
         return self.with_constants(_zero_nans(self.store.margins(X)))
 
-    def bits(self, X: Any, margins: FloatArray) -> NDArray[np.int8]:
+    def bits(self, X: Rows, margins: FloatArray) -> NDArray[np.int8]:
         """The columns' own predictions as +1 and -1, and 0 where the margin is 0."""
         if len(self.trained) < len(self):
             margins = margins[:, self.trained]
         return self.with_constants(self.store.bits(X, margins))
 
-    def log_odds(self, X: Any) -> FloatArray:
+    def log_odds(self, X: Rows) -> FloatArray:
         """The logit of each trained column's ``predict_proba``."""
         return _zero_nans(self.store.log_odds(X))
 
-    def tempered_margins(self, X: Any) -> FloatArray:
+    def tempered_margins(self, X: Rows) -> FloatArray:
         """The trained columns' margins, for a decoder to learn from."""
         return _zero_nans(self.store.tempered_margins(X))
 
-    def margins_at(self, X: Any, rows: IntArray, columns: IntArray) -> FloatArray:
+    def margins_at(self, X: Rows, rows: IntArray, columns: IntArray) -> FloatArray:
         """The tempered margins of some pairs of a row and a trained column."""
         return _zero_nans(self.store.margins_at(self.store.check_X(X), rows, columns))
 
@@ -126,7 +126,7 @@ class Columns(Versioned):
             store.take(np.argsort(trained)), np.sort(trained), self.constants
         )
 
-    def estimators(self) -> Sequence[Any]:
+    def estimators(self) -> Sequence[Estimator]:
         lazy = LazyEstimators(self)
         return list(lazy) if isinstance(self.store, EstimatorStore) else lazy
 
@@ -156,7 +156,7 @@ class Columns(Versioned):
         return spread
 
 
-class LazyEstimators(Sequence[Any]):
+class LazyEstimators(Sequence[Estimator]):
     """The columns' estimators, each built when it is asked for."""
 
     def __init__(self, columns: Columns) -> None:

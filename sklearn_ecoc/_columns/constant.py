@@ -1,12 +1,10 @@
 """The model of a column that had nothing to learn from."""
 
-from typing import Any
-
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
 
 from .._runtime.sklearn_private import num_samples
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Labels, Rows
 
 
 class ConstantColumn(ClassifierMixin, BaseEstimator):
@@ -15,12 +13,12 @@ class ConstantColumn(ClassifierMixin, BaseEstimator):
     def __init__(self, margin: float = 0.0) -> None:
         self.margin = margin
 
-    def fit(self, X: Any = None, y: Any = None) -> "ConstantColumn":
+    def fit(self, X: Rows = None, y: Labels | None = None) -> "ConstantColumn":
         self.classes_ = np.array([0, 1])
         return self
 
-    def decision_function(self, X: Any) -> FloatArray:
+    def decision_function(self, X: Rows) -> FloatArray:
         return np.full(num_samples(X), self.margin)
 
-    def predict(self, X: Any) -> IntArray:
+    def predict(self, X: Rows) -> IntArray:
         return (self.decision_function(X) > 0).astype(int)

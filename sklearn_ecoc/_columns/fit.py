@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from .._runtime.parallel import counted, progress_bar, run_jobs
-from .._runtime.types import IntArray
+from .._runtime.types import Estimator, IntArray
 from .columns import Columns
 from .problems import BinaryProblems
 from .solvers import choose_solver
@@ -106,12 +106,12 @@ def _fit_one_by_one(
     next(fitted, None)
 
 
-def _fit_one(problem_sets: list[BinaryProblems], job: tuple[int, int]) -> Any:
+def _fit_one(problem_sets: list[BinaryProblems], job: tuple[int, int]) -> Estimator:
     number, column = job
     return problem_sets[number].fit_column(column)
 
 
-def _update_one(problems: BinaryProblems, job: tuple[int, Any]) -> Any:
+def _update_one(problems: BinaryProblems, job: tuple[int, Any]) -> Estimator:
     column, previous = job
     # On a copy, so that a failure in a later column leaves the model as it was.
     return problems.fit_column(column, copy.deepcopy(previous), "partial_fit")

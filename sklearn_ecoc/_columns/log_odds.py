@@ -1,13 +1,12 @@
 """Margins from probabilities: their log-odds, made finite."""
 
-from typing import Any
-
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._inputs.frames.rows import protected
 from .._inputs.wrapped.class_scores import probabilities_of
 from .._runtime.ranges import Bound
-from .._runtime.types import FloatArray
+from .._runtime.types import Estimator, FloatArray, Rows
 
 #: It suits shares of votes, which are often 0 or 1.
 BOUND = Bound(16.0)
@@ -22,12 +21,12 @@ def made_finite(log_odds: FloatArray, bound: Bound | None) -> FloatArray:
     return np.clip(log_odds, -CERTAINTY, CERTAINTY, log_odds, where=np.isinf(log_odds))
 
 
-def log_ratio(positive: Any, negative: Any) -> FloatArray:
+def log_ratio(positive: ArrayLike, negative: ArrayLike) -> FloatArray:
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         return np.log(np.divide(positive, negative, dtype=np.float64))
 
 
-def read_log_odds(estimator: Any, X: Any, *, from_logs: bool) -> FloatArray:
+def read_log_odds(estimator: Estimator, X: Rows, *, from_logs: bool) -> FloatArray:
     """A fitted binary estimator's log-odds, which may be infinite."""
     if from_logs:
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -10,7 +10,7 @@ from .._inputs.frames.rows import protected, take_rows
 from .._inputs.wrapped.estimators import final_step
 from .._runtime.ranges import Bound
 from .._runtime.sklearn_private import tuned_pos_label
-from .._runtime.types import FloatArray
+from .._runtime.types import Estimator, FloatArray, Rows
 from .log_odds import BOUND, log_ratio, made_finite, read_log_odds
 
 # The margin of a sample exactly on the threshold. A power of two, so sums stay exact.
@@ -33,7 +33,7 @@ _PREDICT_BY_SIGN = {
 }
 
 
-def margin(estimator: Any, X: Any, bound: Bound | None = BOUND) -> FloatArray:
+def margin(estimator: Estimator, X: Rows, bound: Bound | None = BOUND) -> FloatArray:
     last = final_step(estimator)
     if isinstance(last, FixedThresholdClassifier | TunedThresholdClassifierCV):
         margins = _from_threshold(estimator, last, X, bound)
@@ -51,11 +51,11 @@ def margin(estimator: Any, X: Any, bound: Bound | None = BOUND) -> FloatArray:
     return margins
 
 
-def predicted_bits(estimator: Any, X: Any) -> FloatArray:
+def predicted_bits(estimator: Estimator, X: Rows) -> FloatArray:
     return np.where(_vector(estimator.predict(protected(X))) > 0.5, 1.0, -1.0)
 
 
-def gives_log_odds(estimator: Any) -> bool:
+def gives_log_odds(estimator: Estimator) -> bool:
     """Whether the margin comes from probabilities, which some regressors claim too."""
     return (
         hasattr(estimator, "predict_proba")
@@ -72,7 +72,7 @@ def off_threshold(margins: FloatArray, sign: int) -> FloatArray:
     return margins
 
 
-def predicts_by_sign(estimator: Any) -> bool:
+def predicts_by_sign(estimator: Estimator) -> bool:
     """Whether the bits follow from the margins, with no call to ``predict``."""
     if not (hasattr(estimator, "decision_function") or gives_log_odds(estimator)):
         return True
@@ -89,7 +89,7 @@ def _package(cls: type) -> str:
 
 
 def _from_threshold(
-    estimator: Any, rule: Any, X: Any, bound: Bound | None
+    estimator: Estimator, rule: Estimator, X: Rows, bound: Bound | None
 ) -> FloatArray:
     """A threshold classifier's score, shifted so that 0 is its threshold."""
     if isinstance(rule, FixedThresholdClassifier):
@@ -110,7 +110,7 @@ def _from_threshold(
     return log_odds - sign * made_finite(log_ratio(level, 1 - level), bound)
 
 
-def _decision(estimator: Any, X: Any) -> FloatArray:
+def _decision(estimator: Estimator, X: Rows) -> FloatArray:
     return _vector(estimator.decision_function(protected(X)))
 
 

@@ -11,7 +11,7 @@ from .._inputs.classes.relabelling import Relabelling
 from .._inputs.training_data import TrainingData
 from .._inputs.wrapped.class_params import ClassParams
 from .._inputs.wrapped.estimators import params_named, tags_of, unfitted_copy
-from .._runtime.types import IntArray
+from .._runtime.types import Estimator, IntArray
 from ..codes._code import Code
 
 
@@ -27,7 +27,7 @@ class BinaryProblems:
     A warm start asks for ``only`` some of them.
     """
 
-    estimator: Any
+    estimator: Estimator
     data: TrainingData
     code: Code
     seeds: dict[str, IntArray]
@@ -91,7 +91,9 @@ class BinaryProblems:
         y = labels[self.data.y[rows]].astype(float if self.is_regressor else int)
         return rows, y, recoded, params
 
-    def fit_column(self, column: int, previous: Any = None, method: str = "fit") -> Any:
+    def fit_column(
+        self, column: int, previous: Estimator = None, method: str = "fit"
+    ) -> Estimator:
         """Call ``method`` on a new estimator, or on a ``previous`` one."""
         try:
             rows, y, recoded, params = self.column_inputs(column)

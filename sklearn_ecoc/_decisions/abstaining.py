@@ -7,7 +7,7 @@ from numbers import Real
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from sklearn.frozen import FrozenEstimator
 
 from .._classifiers.scores import Answers
@@ -21,7 +21,16 @@ from .._inputs.classes.labels import (
 from .._inputs.frames.rows import as_rows, take_rows
 from .._inputs.training_data import TrainingData
 from .._runtime.options import check_n_jobs, check_share
-from .._runtime.types import BoolArray, FloatArray, IntArray
+from .._runtime.types import (
+    CV,
+    BoolArray,
+    Estimator,
+    FloatArray,
+    IntArray,
+    Labels,
+    Rows,
+    Value,
+)
 from .abstention import (
     Threshold,
     choose_threshold,
@@ -115,13 +124,13 @@ class AbstainingClassifier(DecisionRule):
 
     def __init__(
         self,
-        estimator: Any,
+        estimator: Estimator,
         *,
         max_error: float = 0.05,
         confidence: float = 0.9,
-        reject_label: Any = "auto",
+        reject_label: Value = "auto",
         novelty: float = 0.01,
-        cv: Any = 5,
+        cv: CV = 5,
         n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
@@ -132,7 +141,9 @@ class AbstainingClassifier(DecisionRule):
         self.cv = cv
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Self:
+    def fit(
+        self, X: Rows, y: Labels, sample_weight: ArrayLike | None = None, **params: Any
+    ) -> Self:
         """Fit the estimator, and choose the threshold on its out-of-fold scores.
 
         Parameters
@@ -187,7 +198,7 @@ class AbstainingClassifier(DecisionRule):
             self.threshold_, self.coverage_, self.error_bound_ = found
         return self
 
-    def _without_reject_label(self, y: Any) -> tuple[Any, BoolArray]:
+    def _without_reject_label(self, y: Labels) -> tuple[Labels, BoolArray]:
         """y with some class in place of the reject label, and where that stood."""
         labels, numbers = encode_labels(y, "y")
         label = _AUTO_TEXT if self._has_auto_label() else self.reject_label
@@ -198,7 +209,7 @@ class AbstainingClassifier(DecisionRule):
         return take_rows(as_rows(y, pairwise=False), rows), is_reject
 
     def _fit_and_read(
-        self, data: TrainingData, y: Any, is_reject: BoolArray
+        self, data: TrainingData, y: Labels, is_reject: BoolArray
     ) -> tuple[FloatArray, IntArray, FloatArray]:
         """Fit the estimator. Gives outputs on rows new to it, the rows and weights."""
         # Without weight, a row reaches no estimator.
@@ -258,7 +269,7 @@ class AbstainingClassifier(DecisionRule):
         )
         return Threshold(np.inf, 0.0, np.nan)
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Rows) -> NDArray[Any]:
         """Predict the class with the highest score, or abstain.
 
         Parameters
@@ -274,7 +285,7 @@ class AbstainingClassifier(DecisionRule):
         winners, is_accepted = self._decide(X)
         return self._labels_[np.where(is_accepted, winners, -1)]
 
-    def accepts(self, X: Any) -> BoolArray:
+    def accepts(self, X: Rows) -> BoolArray:
         """Tell which samples are answered.
 
         Parameters
@@ -292,18 +303,18 @@ class AbstainingClassifier(DecisionRule):
     def _answers(self) -> Answers:
         return super()._answers()._replace(labels=self._labels_)
 
-    def _decide(self, X: Any) -> tuple[IntArray, BoolArray]:
+    def _decide(self, X: Rows) -> tuple[IntArray, BoolArray]:
         X, fitted = self._check_X(X), self._classifier()
         winners, sureness = judge_rows(
             fitted, X, self.classes_, self.novelty_threshold_
         )
         return winners, is_answered(sureness, self.threshold_) & (self.coverage_ > 0)
 
-    def _scores(self, X: Any) -> FloatArray:
+    def _scores(self, X: Rows) -> FloatArray:
         return self._classifier().scores(X, self.classes_)
 
 
-def _independent_units(data: TrainingData, groups: Any) -> IntArray:
+def _independent_units(data: TrainingData, groups: Labels) -> IntArray:
     """A number for each row, which it shares with its group, subject or copies."""
     units, rows = np.zeros(len(data.y), np.intp), data.rows_to_fit()
     if groups is None:

@@ -5,7 +5,6 @@ The factors that undo them are those that fit labelled rows best.
 """
 
 import warnings
-from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -20,7 +19,7 @@ from .._inputs.wrapped.estimators import unwrap
 from .._inputs.wrapped.fitted import FittedClassifier, fit_classifier
 from .._runtime.chunks import rows_by_group, sample_of
 from .._runtime.ranges import log_of
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import Estimator, FloatArray, IntArray, Labels
 from .._tables.lost_features import allowing_lost_features
 
 _ROWS_OF_A_CLASS = 5000
@@ -32,7 +31,7 @@ _FEW_ERRORS = 0.7
 
 
 def measure_prior(
-    fitted: FittedClassifier, data: TrainingData, y: Any, estimator: Any = None
+    fitted: FittedClassifier, data: TrainingData, y: Labels, estimator: Estimator = None
 ) -> FloatArray:
     """The assumed mix, with 0 for a class of no weight.
 
@@ -58,7 +57,7 @@ def measure_prior(
     return softmax(log_of(data.class_totals()) - offsets)
 
 
-def _calibrates_itself(estimator: Any) -> bool:
+def _calibrates_itself(estimator: Estimator) -> bool:
     steps, last = unwrap(estimator)
     # A sampler changes the mix of classes that the last step sees.
     if any(hasattr(step, "fit_resample") for step in steps):
@@ -109,7 +108,7 @@ def _is_flattered(scores: FloatArray, rows: IntArray, data: TrainingData) -> boo
 
 @allowing_lost_features()
 def _held_out_offsets(
-    estimator: Any, data: TrainingData, y: Any, in_sample: FloatArray
+    estimator: Estimator, data: TrainingData, y: Labels, in_sample: FloatArray
 ) -> FloatArray:
     parts = []
     for train, test in make_folds(_N_FOLDS, data):

@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.metadata_routing import MetadataRouter
 from sklearn.utils.validation import check_is_fitted
@@ -16,7 +17,7 @@ from .._inputs.wrapped.estimators import check_trainable, may_have, tags_of
 from .._inputs.wrapped.fitted import FittedClassifier
 from .._inputs.wrapped.routing import make_router
 from .._runtime.options import check_n_classes
-from .._runtime.types import FloatArray
+from .._runtime.types import Estimator, FloatArray, Labels, Rows
 
 # A fit holds a score for every row and class.
 _MAX_CLASSES = 5000
@@ -33,7 +34,7 @@ class RuleParts(NamedTuple):
 class DecisionRule(ScoreClassifier):
     """Wraps a classifier, and decides from its class scores."""
 
-    def _wrapped(self) -> Any:
+    def _wrapped(self) -> Estimator:
         tags = tags_of(self.estimator).classifier_tags
         is_binary_only = tags is not None and not tags.multi_class
         if is_binary_only and not isinstance(self.estimator, FrozenEstimator):
@@ -41,7 +42,11 @@ class DecisionRule(ScoreClassifier):
         return self.estimator
 
     def _check_data(
-        self, X: Any, y: Any, sample_weight: Any, params: dict[str, Any]
+        self,
+        X: Rows,
+        y: Labels,
+        sample_weight: ArrayLike | None,
+        params: dict[str, Any],
     ) -> TrainingData:
         estimator = self._wrapped()
         if not may_have(estimator, "predict_proba", "decision_function"):

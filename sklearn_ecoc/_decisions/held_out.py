@@ -14,18 +14,18 @@ from .._inputs.training_data import TrainingData
 from .._inputs.wrapped.fitted import FittedClassifier, fit_classifier
 from .._runtime.chunks import sample_of
 from .._runtime.parallel import run_jobs
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import CV, Estimator, FloatArray, IntArray, Labels, Rows
 from .._tables.lost_features import allowing_lost_features
 
 #: Gives a row of scores for each row of X, from a fit and all the classes.
-Reader: TypeAlias = Callable[[FittedClassifier, Any, NDArray[Any]], FloatArray]
+Reader: TypeAlias = Callable[[FittedClassifier, Rows, NDArray[Any]], FloatArray]
 
 
 def fit_and_score(
-    estimator: Any,
+    estimator: Estimator,
     data: TrainingData,
-    y: Any,
-    cv: Any,
+    y: Labels,
+    cv: CV,
     n_jobs: int | None,
     read: Reader = FittedClassifier.scores,
 ) -> tuple[FittedClassifier, FloatArray, IntArray, FloatArray]:
@@ -57,7 +57,7 @@ def fit_and_score(
 
 
 def _fit_and_score(
-    shared: tuple[Any, TrainingData, Any, Reader], job: tuple[int, Split]
+    shared: tuple[Estimator, TrainingData, Labels, Reader], job: tuple[int, Split]
 ) -> tuple[Any, FloatArray | None]:
     (estimator, data, ordered_y, read), (number, (train, test, _)) = shared, job
     fitted = fit_classifier(estimator, data, ordered_y, train)

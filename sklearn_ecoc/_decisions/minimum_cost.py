@@ -3,7 +3,7 @@
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
@@ -14,7 +14,7 @@ from .._inputs.classes.priors import read_prior
 from .._inputs.frames.cells import category_order
 from .._inputs.wrapped.fitted import fit_classifier
 from .._runtime.ranges import log_of
-from .._runtime.types import FloatArray
+from .._runtime.types import CostSpec, Estimator, FloatArray, Labels, Rows, Value
 from ..metrics import CostScorer
 from .assumed_prior import measure_prior
 from .base import DecisionRule, RuleParts
@@ -86,15 +86,15 @@ class MinimumCostClassifier(DecisionRule):
     (array([[4.1, 0.9, 5.1]]), array([1]))
     """
 
-    class_order_: list[Any] | None
+    class_order_: list[Value] | None
     #: The actions beyond the classes at ``fit``. A function shows them only given an X.
     _extra_actions_: tuple[Any, ...]
 
     def __init__(
         self,
-        estimator: Any,
+        estimator: Estimator,
         *,
-        cost_matrix: Any = None,
+        cost_matrix: CostSpec = None,
         class_prior: Any = None,
         estimator_prior: Any = None,
     ) -> None:
@@ -103,7 +103,9 @@ class MinimumCostClassifier(DecisionRule):
         self.class_prior = class_prior
         self.estimator_prior = estimator_prior
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Self:
+    def fit(
+        self, X: Rows, y: Labels, sample_weight: ArrayLike | None = None, **params: Any
+    ) -> Self:
         """Fit the estimator, unless it is frozen, and measure the mix that it assumes.
 
         Parameters
@@ -152,7 +154,7 @@ class MinimumCostClassifier(DecisionRule):
             return self._with_classes(list(self._extra_actions_))
         return self._costs_and_actions()[1]
 
-    def predict(self, X: Any) -> NDArray[Any]:
+    def predict(self, X: Rows) -> NDArray[Any]:
         """Predict the action of least expected cost; the first, if several tie.
 
         Parameters
@@ -171,7 +173,7 @@ class MinimumCostClassifier(DecisionRule):
         costs[:, np.flatnonzero(~self._has_weight_)] = np.inf
         return self.actions_[costs.argmin(axis=1)]
 
-    def expected_costs(self, X: Any) -> FloatArray:
+    def expected_costs(self, X: Rows) -> FloatArray:
         """Give the expected cost of each action.
 
         Parameters
@@ -203,7 +205,7 @@ class MinimumCostClassifier(DecisionRule):
             )
         return expected[:, find_labels(self.actions_, actions)]
 
-    def estimate_class_prior(self, X: Any) -> FloatArray:
+    def estimate_class_prior(self, X: Rows) -> FloatArray:
         """Estimate the mix of classes among unlabelled rows.
 
         Parameters
@@ -220,7 +222,9 @@ class MinimumCostClassifier(DecisionRule):
         scores = self._estimator_scores(self._check_X(X))
         return estimate_prior(softmax(scores, axis=1), self._assumed_prior())
 
-    def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
+    def score(
+        self, X: Rows, y: Labels, sample_weight: ArrayLike | None = None
+    ) -> float:
         """Give minus the mean cost of ``predict``, or without costs its accuracy.
 
         Parameters
@@ -252,7 +256,7 @@ class MinimumCostClassifier(DecisionRule):
         return True
 
     def _costs_and_actions(
-        self, X: Any = None
+        self, X: Rows = None
     ) -> tuple[FloatArray | None, NDArray[Any]]:
         if self.cost_matrix is None:
             return None, self.classes_
@@ -260,7 +264,7 @@ class MinimumCostClassifier(DecisionRule):
         costs, actions = read_costs(given, self.classes_, self.class_order_, n_samples)
         return costs, self._with_classes(actions[len(self.classes_) :])
 
-    def _with_classes(self, extra: list[Any]) -> NDArray[Any]:
+    def _with_classes(self, extra: list[Value]) -> NDArray[Any]:
         return with_extra_labels(self.classes_, extra, "An action of cost_matrix")
 
     def _assumed_prior(self) -> FloatArray:
@@ -293,15 +297,15 @@ class MinimumCostClassifier(DecisionRule):
             raise ValueError("class_prior is 0 for every class that has weight.")
         return log_of(wanted / np.where(self._has_weight_, self._assumed_prior(), 1))
 
-    def _estimator_scores(self, X: Any) -> FloatArray:
+    def _estimator_scores(self, X: Rows) -> FloatArray:
         scores = self._classifier().scores(X, self.classes_)
         return np.where(self._has_weight_, scores, -np.inf)
 
-    def _scores(self, X: Any) -> FloatArray:
+    def _scores(self, X: Rows) -> FloatArray:
         return self._estimator_scores(X) + self._log_factors()
 
 
-def _require_probabilities(estimator: Any) -> None:
+def _require_probabilities(estimator: Estimator) -> None:
     if not hasattr(estimator, "predict_proba"):
         raise TypeError(
             f"Expected costs need probabilities, but {estimator!r} has no "

@@ -14,7 +14,7 @@ from .._inputs.classes.costs import read_costs
 from .._inputs.classes.labels import listed
 from .._inputs.training_data import TrainingData
 from .._inputs.wrapped.estimators import labels_for
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import CostSpec, FloatArray, IntArray, Value
 from .class_weights import Metric, grid_offsets, sweep_offsets
 from .smoothed_labels import plain_labels, smoothed_labels
 from .swept_metrics import SummedF1, SummedGain, SweptMetric
@@ -29,7 +29,10 @@ _FEWEST_COPIES = 5000
 
 
 def choose_search(
-    scoring: Any, cost_matrix: Any, data: TrainingData, order: list[Any] | None = None
+    scoring: str | Callable[..., float],
+    cost_matrix: CostSpec,
+    data: TrainingData,
+    order: list[Value] | None = None,
 ) -> Search:
     """``order`` is the one that y states, if any."""
     if cost_matrix is None:
@@ -47,7 +50,7 @@ def choose_search(
     )
 
 
-def _search_for(scoring: Any, data: TrainingData) -> Search:
+def _search_for(scoring: str | Callable[..., float], data: TrainingData) -> Search:
     if scoring == "accuracy":
         return _sweep(SummedGain)
     if scoring == "f1_macro":
@@ -58,7 +61,7 @@ def _search_for(scoring: Any, data: TrainingData) -> Search:
 
 
 def _class_costs(
-    cost_matrix: Any, classes: NDArray[Any], order: list[Any] | None
+    cost_matrix: CostSpec, classes: NDArray[Any], order: list[Value] | None
 ) -> FloatArray:
     costs, actions = read_costs(cost_matrix, classes, order)
     if extra := actions[len(classes) :]:
@@ -119,7 +122,7 @@ def _summed_recall(totals: FloatArray, shares: FloatArray) -> SweptMetric:
     return SummedGain(shares / (totals + 1))
 
 
-def _grid(scoring: Any, data: TrainingData) -> Search:
+def _grid(scoring: str | Callable[..., float], data: TrainingData) -> Search:
     if not (isinstance(scoring, str) or callable(scoring)):
         raise ValueError(f"scoring must be a scorer or its name; got {scoring!r}.")
     labels = labels_for(None, data.classes, np.arange(len(data.classes)))

@@ -1,13 +1,15 @@
 """A learned decision rule for any scoring classifier."""
 
+from collections.abc import Callable
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils.validation import check_is_fitted
 
 from .._inputs.frames.cells import category_order
 from .._runtime.options import check_n_jobs
-from .._runtime.types import FloatArray
+from .._runtime.types import CV, CostSpec, Estimator, FloatArray, Labels, Rows
 from .base import DecisionRule, RuleParts
 from .held_out import fit_and_score
 from .objective import choose_search
@@ -87,11 +89,11 @@ class ReweightedArgmax(DecisionRule):
 
     def __init__(
         self,
-        estimator: Any,
+        estimator: Estimator,
         *,
-        scoring: Any = "balanced_accuracy",
-        cost_matrix: Any = None,
-        cv: Any = 5,
+        scoring: str | Callable[..., float] = "balanced_accuracy",
+        cost_matrix: CostSpec = None,
+        cv: CV = 5,
         n_jobs: int | None = None,
     ) -> None:
         self.estimator = estimator
@@ -100,7 +102,9 @@ class ReweightedArgmax(DecisionRule):
         self.cv = cv
         self.n_jobs = n_jobs
 
-    def fit(self, X: Any, y: Any, sample_weight: Any = None, **params: Any) -> Self:
+    def fit(
+        self, X: Rows, y: Labels, sample_weight: ArrayLike | None = None, **params: Any
+    ) -> Self:
         """Fit the estimator, and learn the weights from its out-of-fold scores.
 
         Parameters
@@ -151,5 +155,5 @@ class ReweightedArgmax(DecisionRule):
     def _parts(self) -> RuleParts:
         return RuleParts(self._classifier(), self._log_weights_)
 
-    def _scores(self, X: Any) -> FloatArray:
+    def _scores(self, X: Rows) -> FloatArray:
         return self._classifier().scores(X, self.classes_) + self._log_weights_

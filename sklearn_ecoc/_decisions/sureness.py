@@ -11,7 +11,7 @@ from .._classifiers.subclass import SubclassCodeClassifier
 from .._inputs.frames.rows import protected
 from .._inputs.wrapped.estimators import final_step, final_step_and_input
 from .._inputs.wrapped.fitted import FittedClassifier
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Rows
 from .abstention import sureness_of
 
 # They give both from one prediction. A subclass may define either in its own way.
@@ -19,7 +19,7 @@ _GIVE_BOTH = (BlendedClassifier, SubclassCodeClassifier)
 
 
 def scores_and_typicality(
-    fitted: FittedClassifier, X: Any, classes: NDArray[Any], has_novelty: bool
+    fitted: FittedClassifier, X: Rows, classes: NDArray[Any], has_novelty: bool
 ) -> FloatArray:
     """Each class's score, and last how typical a row is, or else minus infinity."""
     has_novelty = has_novelty and hasattr(fitted.estimator, "score_samples")
@@ -46,7 +46,7 @@ def winners_and_sureness(
 
 
 def judge_rows(
-    fitted: FittedClassifier, X: Any, classes: NDArray[Any], novelty_threshold: float
+    fitted: FittedClassifier, X: Rows, classes: NDArray[Any], novelty_threshold: float
 ) -> tuple[IntArray, FloatArray]:
     """``winners_and_sureness`` of checked X."""
     outputs = scores_and_typicality(fitted, X, classes, novelty_threshold > -np.inf)

@@ -12,7 +12,7 @@ from sklearn.model_selection import check_cv
 
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import rows_by_group, sample_of
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import CV, FloatArray, IntArray
 from .default import deal_folds
 from .hashes import digests
 
@@ -45,7 +45,7 @@ class Plan(NamedTuple):
 
 
 def cross_fit(
-    fit_each: Callable[[list[Split]], Iterator[Fit]], cv: Any, data: TrainingData
+    fit_each: Callable[[list[Split]], Iterator[Fit]], cv: CV, data: TrainingData
 ) -> tuple[Fit, Iterator[tuple[Fit, Split]]]:
     """The fit on all rows, and each fit that has test rows, with its split.
 
@@ -58,7 +58,7 @@ def cross_fit(
     return full, chain(zip(fits, folds, strict=True), last)
 
 
-def plan_folds(cv: Any, data: TrainingData, *, stop_early: bool = False) -> Plan:
+def plan_folds(cv: CV, data: TrainingData, *, stop_early: bool = False) -> Plan:
     """With ``stop_early`` and a number as ``cv``, later folds are spare once the
     earlier ones hold out enough rows to learn a few numbers from."""
     rows: Any = np.arange(len(data.y))
@@ -105,7 +105,7 @@ def _fair_sample(rows: IntArray, y: IntArray) -> IntArray:
     )
 
 
-def make_folds(cv: Any, data: TrainingData) -> list[tuple[IntArray, IntArray]]:
+def make_folds(cv: CV, data: TrainingData) -> list[tuple[IntArray, IntArray]]:
     if isinstance(cv, str):
         if cv != "in_sample":
             raise ValueError(

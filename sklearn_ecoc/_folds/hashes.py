@@ -13,6 +13,7 @@ from scipy import sparse
 
 from .._inputs.frames.cells import as_cells
 from .._inputs.frames.headers import column_names, is_frame
+from .._runtime.types import Rows
 
 _SIZE = 16
 
@@ -23,11 +24,11 @@ def digests(contents: Iterable[bytes]) -> NDArray[np.uint8]:
     return np.frombuffer(joined, np.uint8).reshape(-1, _SIZE)
 
 
-def row_digests(X: Any) -> NDArray[np.uint8]:
+def row_digests(X: Rows) -> NDArray[np.uint8]:
     return digests(_rows_as_bytes(X))
 
 
-def _rows_as_bytes(X: Any) -> Iterable[bytes]:
+def _rows_as_bytes(X: Rows) -> Iterable[bytes]:
     if sparse.issparse(X):
         rows = (slice(*ends) for ends in pairwise(X.indptr.tolist()))
         features = X.indices.astype(np.int64)

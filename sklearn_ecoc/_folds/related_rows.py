@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from sklearn.utils import check_consistent_length
@@ -10,7 +9,7 @@ from sklearn.utils import check_consistent_length
 from .._inputs.frames.cells import MISSING, as_cells, encode_objects
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import rows_by_group
-from .._runtime.types import BoolArray, IntArray
+from .._runtime.types import BoolArray, IntArray, Labels
 from .._tables.clues import act_as_codes
 from .._tables.subjects import come_in_runs, distinct_numbers, names_subjects
 from .features import Features
@@ -26,7 +25,7 @@ _MANY_ROWS = 20
 _NEARLY_ALL, _FILLED_SHARE = 0.9, 0.25
 
 
-def group_numbers(groups: Any, data: TrainingData, rows: IntArray) -> IntArray:
+def group_numbers(groups: Labels, data: TrainingData, rows: IntArray) -> IntArray:
     """The groups of these rows, numbered from 0."""
     check_consistent_length(data.y, groups)
     numbers = encode_objects(as_cells(groups).ravel()[rows].tolist())[1]

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 
 from .._runtime.sklearn_private import num_samples
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import Estimator, FeatureKinds, FloatArray, IntArray, Labels, Rows
 from .classes.labels import class_numbers, encode_labels, require_two_classes
 from .classes.relabelling import Relabelling
 from .frames.rows import as_rows, protected, take_rows
@@ -21,7 +21,7 @@ from .wrapped.validation_sets import recode_validation_sets, validation_keys
 
 @dataclass
 class TrainingData:
-    X: Any
+    X: Rows
     y: IntArray
     """Positions in ``classes``."""
     classes: NDArray[Any]
@@ -29,7 +29,7 @@ class TrainingData:
     """As counts of rows. An estimator's, in ``params``, are as they were given."""
     params: Routed
     pairwise: bool
-    feature_kinds: Any = None
+    feature_kinds: FeatureKinds | None = None
     """Those that the estimator has been told, if it reads tables."""
     features: Any = None
     """What the folds go by, if the model has read X already."""
@@ -37,12 +37,12 @@ class TrainingData:
     @classmethod
     def check(
         cls,
-        model: Any,
-        estimator: Any,
+        model: Estimator,
+        estimator: Estimator,
         method: str | None,
-        X: Any,
-        y: Any,
-        sample_weight: Any,
+        X: Rows,
+        y: Labels,
+        sample_weight: ArrayLike | None,
         params: dict[str, Any],
         classes: NDArray[Any] | None = None,
     ) -> Self:
@@ -127,7 +127,7 @@ class TrainingData:
             ),
         )
 
-    def X_at(self, rows: IntArray) -> Any:
+    def X_at(self, rows: IntArray) -> Rows:
         """What an estimator is fitted on; a kernel is cut along both axes."""
         if len(rows) == len(self.y) and np.array_equal(rows, np.arange(len(rows))):
             return protected(self.X)

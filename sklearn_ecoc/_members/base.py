@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import rows_by_group, sample_of
 from .._runtime.parallel import run_jobs
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Rows
 
 #: What keeps the logarithm of a probability finite.
 FLOOR = 1e-4
@@ -30,7 +29,7 @@ class FittedMember(ABC):
     """What a member has learned from some rows."""
 
     @abstractmethod
-    def summaries(self, X: Any) -> FloatArray:
+    def summaries(self, X: Rows) -> FloatArray:
         """n_summaries x n x k numbers. A higher one speaks for its class."""
 
     @property
@@ -77,7 +76,7 @@ class Member(ABC):
         if self.reads is not None:
             self.reads.prepare(folds)
 
-    def inputs(self, rows: IntArray) -> Any:
+    def inputs(self, rows: IntArray) -> Rows:
         """What its fits' ``summaries`` take for these rows."""
         return take_rows(self.data.X, rows)
 

@@ -17,7 +17,7 @@ from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import sample_of
 from .._runtime.sklearn_private import boosting_progress
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import Estimator, FloatArray, IntArray
 from .._tables.encoders import CodeEncoder
 from .base import FLOOR, FittedMember
 from .bins import Bins, without_empty_features
@@ -219,7 +219,7 @@ def _promising(
 
 
 def _check_margins(
-    model: Any, trees: Trees, offsets: FloatArray, X: FloatArray
+    model: Estimator, trees: Trees, offsets: FloatArray, X: FloatArray
 ) -> None:
     """The trees come from private attributes, which a new release may change."""
     expected = model.decision_function(X).reshape(len(X), -1)
@@ -241,7 +241,7 @@ class _HeldOutScore:
     levels: list[IntArray]
     gains: Any = 0.0
 
-    def __call__(self, model: Any, *_: Any, **__: Any) -> float:
+    def __call__(self, model: Estimator, *_: Any, **__: Any) -> float:
         offsets, n_rounds = boosting_progress(model)
         if n_rounds:
             self.gains += Trees.of_boosting(model, self.levels, slice(-1, None)).sums(

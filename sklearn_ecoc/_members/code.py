@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 
@@ -10,7 +9,7 @@ from .._columns.columns import Columns
 from .._columns.fit import fit_columns
 from .._columns.problems import BinaryProblems
 from .._folds.cross_fit import Split
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Rows
 from ..codes._code import Code
 from ..decoding._scale import typical_size
 from ..decoding._summaries import margin_summaries
@@ -24,7 +23,7 @@ class FittedCode(FittedMember):
     margin_scale: float
     classes: IntArray
 
-    def summaries(self, X: Any) -> FloatArray:
+    def summaries(self, X: Rows) -> FloatArray:
         columns = self.columns
         with np.errstate(over="ignore"):
             margins = columns.tempered_margins(columns.store.check_X(X))

@@ -14,7 +14,7 @@ from .._inputs.wrapped.fitted import FittedClassifier, fit_classifier
 from .._inputs.wrapped.routing import route_by_name
 from .._runtime.chunks import sample_of
 from .._runtime.ranges import soft_limit
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import Estimator, FloatArray, IntArray, Labels, Rows
 from ..decoding._scale import typical_size
 from .base import FittedMember, Member, probability_summaries
 from .task import Candidate, Task
@@ -30,7 +30,7 @@ class FittedGiven(FittedMember):
     classes: NDArray[Any]
     margin_scale: float = 1.0
 
-    def scores(self, X: Any, *, verify: bool = False) -> FloatArray:
+    def scores(self, X: Rows, *, verify: bool = False) -> FloatArray:
         """Probabilities, or else margins, or else 1 for the predicted class."""
         estimator, seen = self.classifier[:2]
         if hasattr(estimator, "predict_proba") or hasattr(
@@ -43,7 +43,7 @@ class FittedGiven(FittedMember):
         predicted = class_numbers(estimator.predict(protected(X)), estimator.classes_)
         return 1.0 * (seen[predicted, None] == np.arange(len(self.classes)))
 
-    def summaries(self, X: Any) -> FloatArray:
+    def summaries(self, X: Rows) -> FloatArray:
         scores = self.scores(X)
         if hasattr(self.classifier.estimator, "predict_proba"):
             return probability_summaries(np.maximum(scores, 0))
@@ -57,12 +57,12 @@ class FittedGiven(FittedMember):
 
 @dataclass
 class GivenMember(Member):
-    estimator: Any = field(kw_only=True)
-    ordered_y: Any = field(kw_only=True)
+    estimator: Estimator = field(kw_only=True)
+    ordered_y: Labels | None = field(kw_only=True)
     """The labels as they were given if they have an order, and otherwise None."""
 
     @classmethod
-    def candidate(cls, task: Task, name: str, estimator: Any) -> Candidate:
+    def candidate(cls, task: Task, name: str, estimator: Estimator) -> Candidate:
         data = task.data
         params = route_by_name(
             estimator, "fit", data.sample_weight, data.params.splitter, has_folds=True

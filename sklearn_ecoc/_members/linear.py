@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC
 from .._folds.cross_fit import Split, plan_folds
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import sample_of
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Matrix
 from .._tables.encoders import SparseEncoder
 from .base import FittedMember
 from .task import Candidate, NamedMember, Task
@@ -53,13 +53,13 @@ class FittedLinear(FittedMember):
         weights /= counts
         return cls(weights, intercepts / counts, classes, fits[0].n_classes)
 
-    def margins(self, X: Any) -> FloatArray:
+    def margins(self, X: Matrix) -> FloatArray:
         """A class that it has not seen is on the wrong side."""
         margins = np.full((X.shape[0], self.n_classes), UNSEEN_MARGIN)
         margins[:, self.classes] = X @ self.weights + self.intercepts
         return margins
 
-    def summaries(self, X: Any) -> FloatArray:
+    def summaries(self, X: Matrix) -> FloatArray:
         margins = self.margins(X)
         return np.array([margins, np.tanh(margins - DOUBTFUL_MARGIN)])
 

@@ -7,12 +7,11 @@ numbers.
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 
 from .._folds.cross_fit import Split
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Matrix, Rows
 from .._tables.encoders import CodeEncoder
 from .._tables.table import N_INDICATORS, Table
 from .base import FittedMember
@@ -34,7 +33,7 @@ class PairEncoder:
     dense: CodeEncoder
     linear: Encoder
 
-    def __call__(self, table: Table) -> tuple[FloatArray, Any]:
+    def __call__(self, table: Table) -> tuple[FloatArray, Matrix]:
         return self.dense(table), table.encoded(self.linear)
 
 
@@ -43,7 +42,7 @@ class FittedMarginBoosting(FittedMember):
     linear: FittedLinear
     boosting: FittedBoosting
 
-    def summaries(self, X: tuple[FloatArray, Any]) -> FloatArray:
+    def summaries(self, X: tuple[FloatArray, Matrix]) -> FloatArray:
         return self.boosting.summaries(np.hstack([X[0], self.linear.margins(X[1])]))
 
     @property
@@ -77,7 +76,7 @@ class MarginBoostingMember(NamedMember):
     def usual_slopes(self) -> list[float]:
         return [1.0]
 
-    def inputs(self, rows: IntArray) -> Any:
+    def inputs(self, rows: IntArray) -> Rows:
         return super().inputs(rows), self.reads.inputs(rows)
 
     @cached_property

@@ -13,7 +13,7 @@ from .._inputs.training_data import TrainingData
 from .._runtime.chunks import chunks
 from .._runtime.parallel import counted, progress_bar
 from .._runtime.ranges import log_of
-from .._runtime.types import FloatArray
+from .._runtime.types import CV, FloatArray, Rows
 from ..decoding._softmax import (
     Candidates,
     fit_softmax,
@@ -43,7 +43,7 @@ class Stack(NamedTuple, Generic[Fitted]):
     slopes: FloatArray
     biases: FloatArray
 
-    def scores(self, *inputs: Any) -> FloatArray:
+    def scores(self, *inputs: Rows) -> FloatArray:
         """The class scores of one chunk of rows, given as each member reads them."""
         return softmax_scores(
             _summaries(self.members, inputs), self.slopes, self.biases
@@ -59,7 +59,7 @@ class Verdict(NamedTuple):
 
 
 def fit_stack(
-    members: Sequence[Member], data: TrainingData, cv: Any, verbose: int = 0
+    members: Sequence[Member], data: TrainingData, cv: CV, verbose: int = 0
 ) -> tuple[Stack, list[Verdict]]:
     """Learn the softmax from held-out rows, and fit the members that it needs.
 
@@ -136,7 +136,9 @@ class _Judge:
                 parts += [p for p in self._candidates(own, fold) if len(p.weights)]
         self.rows = joined(parts) if parts else None
 
-    def _candidates(self, fits: Sequence[Any], fold: Split) -> Iterator[Candidates]:
+    def _candidates(
+        self, fits: Sequence[FittedMember], fold: Split
+    ) -> Iterator[Candidates]:
         possible = reduce(np.intersect1d, (fit.known_classes for fit in fits))
         n_slopes = sum(len(member.usual_slopes) for member in self.members)
         for part in row_chunks(fits, len(fold.test)):
@@ -219,6 +221,6 @@ def row_chunks(members: Sequence[FittedMember], n_rows: int) -> list[slice]:
     return chunks(n_rows, row_size, at_least=max(m.min_rows for m in members))
 
 
-def _summaries(members: Iterable[Any], inputs: Iterable[Any]) -> FloatArray:
+def _summaries(members: Iterable[FittedMember], inputs: Iterable[Rows]) -> FloatArray:
     pairs = zip(members, inputs, strict=True)
     return np.concatenate([member.summaries(X) for member, X in pairs])

@@ -4,26 +4,27 @@ from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, TypeAlias
+from typing import ClassVar, NamedTuple, TypeAlias
 
 from .._inputs.training_data import TrainingData
+from .._runtime.types import Labels, Matrix, TextEncoder
 from .._tables.encoders import DenseEncoder, Encoded
 from .._tables.table import Table
 from .base import Member
 
 #: Turns a table into the matrix that a member reads.
-Encoder: TypeAlias = Callable[[Table], Any]
+Encoder: TypeAlias = Callable[[Table], Matrix]
 
 
 @dataclass
 class Task:
     data: TrainingData
     table: Table
-    ordered_y: Any
+    ordered_y: Labels | None
     """The labels as they were given if they have an order, and otherwise None."""
     seed: int
     n_jobs: int | None
-    text_encoder: Any
+    text_encoder: TextEncoder
     has_subjects: bool = False
     """Whether a feature names a subject, such as a patient."""
     _candidates: dict[type, "Candidate"] = field(default_factory=dict)

@@ -8,11 +8,12 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 
 from .._runtime.chunks import chunks
 from .._runtime.sklearn_private import boosted_trees
-from .._runtime.types import BoolArray, FloatArray, IntArray
+from .._runtime.types import BoolArray, Estimator, FloatArray, IntArray, Sparse
 
 _N_CODES = 256
 # Rows that have reached a leaf are set aside after so many steps.
@@ -34,11 +35,11 @@ class Trees:
     """For a split of a category its row of ``level_sets``, and otherwise -1."""
     level_sets: BoolArray
     """Whether each code goes right."""
-    outputs: Any
+    outputs: Sparse
     """Sparse: what a leaf adds to each output."""
 
     @classmethod
-    def of_tree(cls, estimator: Any) -> Self:
+    def of_tree(cls, estimator: Estimator) -> Self:
         """A tree, whose outputs are its classes' probabilities or its prediction."""
         tree = estimator.tree_
         is_leaf = tree.children_left < 0
@@ -53,7 +54,9 @@ class Trees:
         )
 
     @classmethod
-    def of_boosting(cls, model: Any, levels: list[IntArray], rounds: slice) -> Self:
+    def of_boosting(
+        cls, model: Estimator, levels: list[IntArray], rounds: slice
+    ) -> Self:
         """Some rounds of histogram boosting, without the margins that it starts from.
 
         Its first features are categories, and ``levels`` has the codes that it saw.
@@ -91,13 +94,13 @@ class Trees:
     @classmethod
     def _of_nodes(
         cls,
-        roots: Any,
+        roots: NDArray[Any],
         features: IntArray,
         thresholds: FloatArray,
         children: IntArray,
         is_leaf: BoolArray,
         gap_goes_left: IntArray,
-        outputs: Any,
+        outputs: Sparse,
     ) -> Self:
         own = np.arange(len(is_leaf))
         return cls(

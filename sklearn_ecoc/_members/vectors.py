@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 import numpy as np
 from sklearn.metrics import euclidean_distances
 
 from .._folds.cross_fit import Split
 from .._runtime.chunks import rows_by_group, sample_of
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Matrix
 from .._tables.vectors import VectorEncoder
 from ..decoding._summaries import distance_summary
 from .base import FittedMember
@@ -26,13 +25,13 @@ _STRENGTHS = (0.3, 1.0, 3.0)
 @dataclass
 class FittedVectors(FittedMember):
     linear: FittedLinear
-    means: Any
+    means: Matrix
     """One for each known class."""
-    exemplars: Any
+    exemplars: Matrix
     starts: IntArray
     """Where each known class's exemplars begin."""
 
-    def summaries(self, X: Any) -> FloatArray:
+    def summaries(self, X: Matrix) -> FloatArray:
         nearest = np.minimum.reduceat(
             _distances(X, self.exemplars), self.starts, axis=1
         )
@@ -52,7 +51,7 @@ class FittedVectors(FittedMember):
         return int(self.exemplars.shape[0])
 
 
-def _distances(X: Any, points: Any) -> FloatArray:
+def _distances(X: Matrix, points: Matrix) -> FloatArray:
     return euclidean_distances(X.astype(np.float64), points.astype(np.float64))
 
 

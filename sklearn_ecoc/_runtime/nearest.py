@@ -1,9 +1,9 @@
 """Find the few nearest of many points, a chunk of rows at a time."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from .chunks import chunks
 from .types import FloatArray, IntArray
@@ -16,7 +16,7 @@ _NEAR = 1e-4
 class PointSearch:
     """Points, laid out so that one product gives the squared distances to them."""
 
-    def __init__(self, points: FloatArray, dtype: Any) -> None:
+    def __init__(self, points: FloatArray, dtype: DTypeLike) -> None:
         self.points, own = points, points.astype(dtype, copy=False)
         self._extended = np.column_stack([-2 * own, np.vecdot(own, own)])
 

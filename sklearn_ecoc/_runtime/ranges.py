@@ -1,10 +1,10 @@
 """Bring huge and tiny values into range, without changing their order."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
-from .types import FloatArray
+from .types import BoolArray, FloatArray
 
 
 def soft_limit(values: FloatArray, limit: float) -> FloatArray:
@@ -40,7 +40,7 @@ def log_of(probabilities: FloatArray) -> FloatArray:
         return np.log(probabilities, dtype=np.float64)
 
 
-def varies(values: FloatArray) -> Any:
+def varies(values: FloatArray) -> BoolArray:
     """Whether each feature differs by more than rounding explains."""
     low, high = values.min(axis=0), values.max(axis=0)
     # Values that single precision holds exactly, but for whole ones, went through it.

@@ -9,6 +9,8 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import _check_feature_names_in as check_feature_names_in
 from sklearn.utils.validation import _num_samples as num_samples
 
+from .types import Estimator, Rows, Value
+
 __all__ = [
     "BALANCES_BY_WEIGHT",
     "as_output_of",
@@ -29,37 +31,37 @@ BALANCES_BY_WEIGHT = (
 )
 
 
-def as_output_of(transformer: Any, X: Any) -> Any:
+def as_output_of(transformer: Estimator, X: Rows) -> Rows:
     """X in the container that ``set_output`` asks the transformer for."""
     return _wrap_data_with_container("transform", X, None, transformer)
 
 
-def gives_frames(transformer: Any) -> bool:
+def gives_frames(transformer: Estimator) -> bool:
     """Whether ``set_output`` or the global setting asks it for a frame."""
     return bool(_get_output_config("transform", transformer)["dense"] != "default")
 
 
-def fitted_gamma(svm: Any) -> float:
+def fitted_gamma(svm: Estimator) -> float:
     """The number that a fitted SVM's ``gamma`` stands for."""
     return float(svm._gamma)
 
 
-def tuned_pos_label(classifier: Any) -> Any:
+def tuned_pos_label(classifier: Estimator) -> Value:
     """The label whose score a ``TunedThresholdClassifierCV`` thresholds."""
     return classifier._curve_scorer._get_pos_label()
 
 
-def fitted_search(neighbors: Any) -> str:
+def fitted_search(neighbors: Estimator) -> str:
     """The search that a fitted neighbours model's ``algorithm`` stands for."""
     return str(neighbors._fit_method)
 
 
-def boosted_trees(model: Any, rounds: slice) -> tuple[list[Any], list[Any]]:
+def boosted_trees(model: Estimator, rounds: slice) -> tuple[list[Any], list[Any]]:
     """The nodes of each tree of histogram boosting, and its sets of left levels."""
     trees = [tree for own in model._predictors[rounds] for tree in own]
     return [t.nodes for t in trees], [t.raw_left_cat_bitsets for t in trees]
 
 
-def boosting_progress(model: Any) -> tuple[Any, int]:
+def boosting_progress(model: Estimator) -> tuple[Any, int]:
     """The margins that it starts from, and how many rounds it has so far."""
     return model._baseline_prediction.ravel(), len(model._predictors)

@@ -17,7 +17,7 @@ from .._inputs.frames.cells import (
     read_feature,
 )
 from .._runtime.chunks import sample_of
-from .._runtime.types import BoolArray, FloatArray, IntArray
+from .._runtime.types import BoolArray, FloatArray, IntArray, Name, Series, Value
 from .clues import ROWS_OF_A_COUNT, is_counter
 from .spellings.amounts import Amount, parse_amount
 from .spellings.dates import Moment, parse_moment
@@ -37,7 +37,7 @@ class Cells:
     Indexing one by ``indices`` gives an entry for each row.
     """
 
-    def __init__(self, name: Any, series: Any, *, may_count: bool = True) -> None:
+    def __init__(self, name: Name, series: Series, *, may_count: bool = True) -> None:
         self.name, self._series, self._may_count = name, series, may_count
         self.raw = feature_cells(series)
         if self.raw.ndim > 1:  # arrays of a fixed length
@@ -178,7 +178,7 @@ class Cells:
         zones[-1] = np.nan
         return zones
 
-    def saveable(self, row: int) -> Any:
+    def saveable(self, row: int) -> Value:
         """A row's cell, as an object that is safe to load; None for a gap."""
         if self.indices[row] < 0:
             return None
@@ -199,5 +199,5 @@ class Cells:
         )
 
 
-def _is_lone_gap(cell: Any) -> bool:
+def _is_lone_gap(cell: Value) -> bool:
     return not isinstance(cell, np.ndarray) and is_missing(cell)

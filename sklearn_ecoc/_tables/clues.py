@@ -1,7 +1,6 @@
 """Small statistical tests of what a feature is. None depends on the rows' order."""
 
 import re
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -9,7 +8,7 @@ from scipy.stats import binom, poisson
 from sklearn.feature_extraction.text import HashingVectorizer
 from sklearn.naive_bayes import MultinomialNB
 
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Name
 
 #: An id is distinct in at least this share of the rows: some may be empty or repeated.
 ID_SHARE = 0.9
@@ -29,12 +28,12 @@ _LEAST_ERRORS, _LEAST_AGREEMENT = 4, 0.02
 _N_STRINGS, _N_CHARACTERS, _N_FOLDS = 2000, 200, 4
 
 
-def is_counter(name: Any, numbers: FloatArray, most_rows: int) -> bool:
+def is_counter(name: Name, numbers: FloatArray, most_rows: int) -> bool:
     """Whether the numbers are an id, or count with at most so many rows each."""
     return _is_named_as_id(name, numbers) or 0 < _rows_per_count(numbers) <= most_rows
 
 
-def _is_named_as_id(name: Any, numbers: FloatArray) -> bool:
+def _is_named_as_id(name: Name, numbers: FloatArray) -> bool:
     """Whether it is a saved index, or distinct whole numbers that are called an id."""
     name = str(name).strip()
     is_index = _SAVED_INDEX.fullmatch(name) is not None

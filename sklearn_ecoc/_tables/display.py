@@ -7,6 +7,7 @@ from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
+from .._runtime.types import Name
 from .kinds.base import Kind
 from .reader import TableReader
 
@@ -23,7 +24,7 @@ class ReadsTablesMixin:
     _reader_: TableReader
 
     @property
-    def feature_kinds_(self) -> dict[Any, Kind]:
+    def feature_kinds_(self) -> dict[Name, Kind]:
         """How each feature is read."""
         check_is_fitted(self)
         return self._reader_.kinds

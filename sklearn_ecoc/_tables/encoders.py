@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from .._runtime.chunks import sample_of
-from .._runtime.types import BoolArray, FloatArray, IntArray
+from .._runtime.types import BoolArray, FloatArray, IntArray, Matrix, Rows, Sparse
 from .levels import RARE
 from .table import N_INDICATORS, Table
 from .terms import Terms, learn_terms
@@ -31,7 +31,7 @@ class Encoded:
     """A table that is encoded only as rows are taken, so that a large one fits."""
 
     table: Table
-    encode: Callable[[Table], Any]
+    encode: Callable[[Table], Matrix]
 
     @property
     def shape(self) -> tuple[int]:
@@ -150,7 +150,7 @@ class SparseEncoder:
             )
         return cls(numbers, n_codes, terms, factors, knots)
 
-    def __call__(self, table: Table) -> Any:
+    def __call__(self, table: Table) -> Sparse:
         blocks = [each(table.texts[:, at]) for at, each in self.terms]
         if table.sparse_numbers.shape[1]:
             blocks.append(table.sparse_numbers @ sparse.diags_array(self.factors))
@@ -162,7 +162,7 @@ class SparseEncoder:
             blocks.append(self._indicators(table.codes))
         return side_by_side(blocks)
 
-    def _splines(self, numbers: FloatArray) -> Any:
+    def _splines(self, numbers: FloatArray) -> Sparse:
         """Linear B-splines: a number is shared between the two knots around it."""
         (n, width), widths = numbers.shape, knot_widths(self.knots)
         places = sum(
@@ -175,7 +175,7 @@ class SparseEncoder:
         entries = shares.ravel(), columns.ravel(), 2 * width * np.arange(n + 1)
         return sparse.csr_array(entries, (n, N_KNOTS * width))
 
-    def _indicators(self, codes: IntArray) -> Any:
+    def _indicators(self, codes: IntArray) -> Sparse:
         n, width = codes.shape
         places = codes + (np.cumsum(self.n_codes) - self.n_codes)
         entries = (
@@ -186,7 +186,7 @@ class SparseEncoder:
         return sparse.csr_array(entries, (n, self.n_codes.sum()))
 
 
-def side_by_side(blocks: list[Any]) -> sparse.csr_array:
+def side_by_side(blocks: list[Matrix]) -> sparse.csr_array:
     X = sparse.hstack([*map(sparse.csr_array, blocks)], format="csr", dtype=np.float32)
     # liblinear takes no wider indices.
     X.indices, X.indptr = X.indices.astype(np.int32), X.indptr.astype(np.int32)
@@ -202,7 +202,7 @@ def spline_scale(n_numbers: int) -> float:
     return min(1, 2 / np.sqrt(n_numbers))
 
 
-def sparse_factors(X: Any) -> FloatArray:
+def sparse_factors(X: Rows) -> FloatArray:
     """They bring each feature within 1, and then the rows to a mean length of 1."""
     if not (X := sparse.csr_array(X)).nnz:
         return np.ones(X.shape[1])

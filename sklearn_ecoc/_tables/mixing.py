@@ -10,11 +10,11 @@ from scipy import sparse
 
 from .._inputs.frames.cells import is_missing
 from .._inputs.frames.rows import take_rows
-from .._runtime.types import BoolArray, IntArray
+from .._runtime.types import BoolArray, IntArray, Rows, Series, Value
 from .sources import Source
 
 
-def take_cells(X: Any, picks: IntArray) -> Any:
+def take_cells(X: Rows, picks: IntArray) -> Rows:
     """Row i has feature j from the row ``picks[i, j]`` of X."""
     if sparse.issparse(X):
         by_feature = sparse.csc_array(X)
@@ -50,8 +50,8 @@ def take_cells(X: Any, picks: IntArray) -> Any:
 
 
 def mix_rows(
-    X: Any, others: Mapping[Any, Any], rows: IntArray, keeps: BoolArray
-) -> Any:
+    X: Rows, others: Mapping[Any, Any], rows: IntArray, keeps: BoolArray
+) -> Rows:
     """These rows of X where ``keeps`` says so, and elsewhere other cells.
 
     ``others`` has them for each feature in turn: one for all rows, or one for each.
@@ -63,7 +63,9 @@ def mix_rows(
         mixed[key] = np.where(is_kept, own, _with_gaps_of(own, cells))
     if source.form == "frame":
         frame = nw.from_native(source.X, eager_only=True)
-        series = {n: _like(frame.get_column(n), own) for n, own in mixed.items()}
+        series: dict[Any, Series] = {
+            n: _like(frame.get_column(n), own) for n, own in mixed.items()
+        }
         return nw.from_dict(series, backend=frame.implementation).to_native()
     table = np.column_stack([*mixed.values()])
     if source.form == "dicts":
@@ -71,7 +73,7 @@ def mix_rows(
     return table[:, 0] if source.form == "texts" else table
 
 
-def as_cells_of_one_row(cell: Any) -> NDArray[Any]:
+def as_cells_of_one_row(cell: Value) -> NDArray[Any]:
     return (
         np.fromiter([cell], object)
         if isinstance(cell, str | list)
@@ -86,7 +88,7 @@ def _with_gaps_of(own: NDArray[Any], cells: NDArray[Any]) -> NDArray[Any]:
     return np.array("NaT", own.dtype) if own.dtype.kind in "mM" else np.array(np.nan)
 
 
-def _like(series: Any, cells: NDArray[Any]) -> Any:
+def _like(series: Series, cells: NDArray[Any]) -> Series:
     """The cells as a series of the same library, and with the same kind of values."""
     values: Any = cells
     if cells.dtype == object:

@@ -1,13 +1,14 @@
 """The two matrices that ``TableEncoder`` can give, and the names of their columns."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils.extmath import randomized_svd
 
-from .._runtime.types import FloatArray
+from .._runtime.types import FloatArray, Matrix
 from .encoders import (
     N_KNOTS,
     DenseEncoder,
@@ -60,7 +61,7 @@ class SparseOutput:
     def learn(cls, table: Table, n_classes: int) -> Self:
         return cls(SparseEncoder.learn(table, n_classes))
 
-    def __call__(self, table: Table, vectors: list[Any]) -> Any:
+    def __call__(self, table: Table, vectors: list[Matrix]) -> Matrix:
         return (
             side_by_side([self.encoder(table), *vectors]).astype(np.float64) * _LENGTH
         )
@@ -88,7 +89,7 @@ class TextComponents:
     components: FloatArray
 
     @classmethod
-    def learn(cls, texts: Any) -> Self:
+    def learn(cls, texts: NDArray[np.object_]) -> Self:
         terms = learn_terms(texts, _MOST_TERMS)
         X = sparse.hstack([each(texts) for each in terms], "csr")
         _, sizes, components = randomized_svd(X, _N_COMPONENTS, random_state=0)
@@ -96,7 +97,7 @@ class TextComponents:
         scale = np.sqrt(len(texts) / np.mean(sizes**2))
         return cls(terms, (scale * components.T).astype(np.float32))
 
-    def __call__(self, texts: Any) -> FloatArray:
+    def __call__(self, texts: NDArray[np.object_]) -> FloatArray:
         return sparse.hstack([each(texts) for each in self.terms]) @ self.components
 
 
@@ -113,7 +114,7 @@ class DenseOutput:
         factors = sparse_factors(table.sparse_numbers)
         return cls(DenseEncoder.learn(table, _MOST_LEVELS), texts, factors)
 
-    def __call__(self, table: Table, vectors: list[Any]) -> FloatArray:
+    def __call__(self, table: Table, vectors: list[Matrix]) -> FloatArray:
         blocks = [each(table.texts[:, at]) for at, each in enumerate(self.texts)]
         if len(self.factors):
             blocks.append(table.sparse_numbers.toarray() * self.factors)

@@ -16,7 +16,7 @@ from sklearn.utils import check_array
 from .._inputs.classes.labels import listed
 from .._inputs.frames.headers import column_names, is_frame
 from .._runtime.options import check_option
-from .._runtime.types import BoolArray, IntArray
+from .._runtime.types import BoolArray, FeatureKinds, IntArray, Name, Rows
 from .kinds import KINDS, guess_reader, stated_reader, tell_rows_apart
 from .kinds.base import FeatureReader, Kind
 from .kinds.ignored import Uninformative
@@ -39,7 +39,7 @@ class TableReader:
 
     @classmethod
     def learn(
-        cls, X: Any, y: IntArray | None, feature_kinds: Any = None
+        cls, X: Rows, y: IntArray | None, feature_kinds: FeatureKinds | None = None
     ) -> tuple[Self, Table]:
         """The reader, and the table of these rows."""
         if sparse.issparse(X):
@@ -76,7 +76,7 @@ class TableReader:
         return reader, Table.of({at: learned[at].views for at in used}, len(source))
 
     @property
-    def kinds(self) -> dict[Any, Kind]:
+    def kinds(self) -> dict[Name, Kind]:
         if not self.features:
             return dict.fromkeys(range(self.n_features), "number")
         return {feature.name: feature.kind for feature in self.features}
@@ -88,7 +88,7 @@ class TableReader:
         are_strings = self.has_names and all(isinstance(name, str) for name in names)
         return np.array(names, object) if are_strings else None
 
-    def read(self, X: Any, owner: str = "the model") -> Table:
+    def read(self, X: Rows, owner: str = "the model") -> Table:
         """``owner`` is what messages call the model."""
         if not self.features:
             table = _sparse_table(X)
@@ -118,7 +118,7 @@ class TableReader:
             bool,
         )
 
-    def raw_cells(self, X: Any) -> dict[Any, NDArray[Any]]:
+    def raw_cells(self, X: Rows) -> dict[Name, NDArray[Any]]:
         """The cells of each training feature that X has, as they were given."""
         source = Source.of(X, expects_texts=self._expects_texts)
         keys = zip(self.features, self._keys(source, "the model"), strict=True)
@@ -132,7 +132,7 @@ class TableReader:
     def _expects_texts(self) -> bool:
         return self.n_features == 1 and self.features[0].kind == "text"
 
-    def as_at_fit(self, X: Any) -> Any:
+    def as_at_fit(self, X: Rows) -> Rows:
         """A frame with just the training features, in their order; else X itself."""
         if not (self.has_names and is_frame(X)):
             return X
@@ -144,7 +144,7 @@ class TableReader:
         frame = nw.from_native(X)[:, [positions[key] for key in keys]]
         return frame.rename(dict(zip(keys, names, strict=True))).to_native()
 
-    def _keys(self, source: Source, owner: str) -> list[Any]:
+    def _keys(self, source: Source, owner: str) -> list[Name]:
         """Where each training feature is in X."""
         names = [feature.name for feature in self.features]
         if source.form == "dicts":
@@ -197,14 +197,16 @@ def _learn_features(
     return learned
 
 
-def _stated_kinds(feature_kinds: Any, names: list[Any]) -> dict[int, Kind]:
+def _stated_kinds(
+    feature_kinds: FeatureKinds | None, names: list[Name]
+) -> dict[int, Kind]:
     """The user's kinds, by position."""
     if not isinstance(feature_kinds, Mapping | None):
         raise TypeError(
             "feature_kinds must be a dict from a feature's name or position to its "
             f"kind; got {feature_kinds!r}."
         )
-    kinds = feature_kinds or {}
+    kinds: Mapping[Any, Any] = feature_kinds or {}
     keys = list(kinds)
     positions = {name: at for at, name in enumerate(names)}
     stated: dict[int, Kind] = {}
@@ -221,7 +223,7 @@ def _stated_kinds(feature_kinds: Any, names: list[Any]) -> dict[int, Kind]:
     return stated
 
 
-def _sparse_table(X: Any) -> Table:
+def _sparse_table(X: Rows) -> Table:
     X = sparse.csr_array(check_array(X, "csr", dtype=np.float64, input_name="X"))
     return replace(Table.of({}, X.shape[0]), sparse_numbers=X)
 

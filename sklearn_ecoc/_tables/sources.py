@@ -1,7 +1,7 @@
 """Find the features in X: a frame, an array, a list of rows or dicts, or texts."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any, Literal, Self
@@ -12,21 +12,22 @@ from numpy.typing import NDArray
 from .._inputs.classes.labels import listed
 from .._inputs.frames.cells import as_cells, check_table
 from .._inputs.frames.headers import batch_as_table, column_names, is_frame
+from .._runtime.types import Name, Rows
 from .cells import Cells
 from .spellings.words import as_text, folded
 
 
 @dataclass
 class Source:
-    X: Any
-    keys: list[Any]
+    X: Rows
+    keys: list[Name]
     """The features' names, or else their positions."""
     form: Literal["frame", "dicts", "array", "texts"]
     may_count: bool = True
     """Whether a feature may be taken for a counter of the rows."""
 
     @classmethod
-    def of(cls, X: Any, *, expects_texts: bool = False) -> Self:
+    def of(cls, X: Rows, *, expects_texts: bool = False) -> Self:
         if isinstance(X, str | bytes):
             raise ValueError(
                 "X is a single text. Pass a list of texts, such as [text]."
@@ -60,7 +61,7 @@ class Source:
     def __len__(self) -> int:
         return int(self.X.shape[0])
 
-    def cells(self, key: Any, name: Any) -> Cells:
+    def cells(self, key: Name, name: Name) -> Cells:
         """The feature that X has under ``key``, and that messages call ``name``."""
         if self.form == "dicts":
             series = np.fromiter((row.get(key) for row in self.X), object)
@@ -68,7 +69,7 @@ class Source:
             series = self.X[key] if self.form == "frame" else self.X[:, key]
         return Cells(name, series, may_count=self.may_count)
 
-    def check_present(self, key: Any) -> None:
+    def check_present(self, key: Name) -> None:
         """Refuse a dict that lacks this key."""
         for number, row in enumerate(self.X if self.form == "dicts" else ()):
             if key not in row:
@@ -89,11 +90,11 @@ def _are_numbers(cells: NDArray[Any]) -> bool:
 
 
 def match_names(
-    names: list[Any], given: list[Any], required: Iterable[int]
-) -> list[Any]:
+    names: Sequence[Name], given: Sequence[Name], required: Iterable[int]
+) -> list[Name]:
     """The given name for each training name: itself, or else its one other spelling."""
     if not (absent := set(names).difference(given)):
-        return names
+        return list(names)
     spellings = defaultdict(list)
     for name in set(given).difference(names):
         spellings[_plain(name)].append(name)
@@ -111,5 +112,5 @@ def match_names(
     return keys
 
 
-def _plain(name: Any) -> str:
+def _plain(name: Name) -> str:
     return folded(as_text(name))

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from .._runtime.types import BoolArray, FloatArray, IntArray
+from .._runtime.types import BoolArray, FloatArray, IntArray, Matrix, Sparse
 
 #: A dense matrix has an indicator for so many of a category's commonest levels.
 N_INDICATORS = 32
@@ -42,7 +42,7 @@ class Table:
     codes: IntArray
     """Levels, and the often repeated values of texts."""
     texts: NDArray[np.object_]
-    sparse_numbers: Any
+    sparse_numbers: Sparse
     owners: dict[str, IntArray]
     """For the first three, the position in X of the feature behind each column."""
     vectors: list[int]
@@ -79,7 +79,7 @@ class Table:
         has_many_levels = bool((self.codes > N_INDICATORS).any())
         return has_many_levels or bool(self.views & {"texts", "sparse numbers"})
 
-    def encoded(self, encode: Callable[["Table"], Any]) -> Any:
+    def encoded(self, encode: Callable[["Table"], Matrix]) -> Any:
         """The encoder's matrix, which is made once for all members that share it."""
         if id(encode) not in self._encoded:
             self._encoded[id(encode)] = encode(self)

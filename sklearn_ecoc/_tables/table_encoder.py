@@ -16,7 +16,7 @@ from .._inputs.frames.rows import as_rows
 from .._persistence import Versioned
 from .._runtime.options import check_flag
 from .._runtime.sklearn_private import check_feature_names_in, gives_frames
-from .._runtime.types import IntArray
+from .._runtime.types import FeatureKinds, IntArray, Labels, Matrix, Rows, TextEncoder
 from .display import ReadsTablesMixin
 from .outputs import DenseOutput, Names, SparseOutput
 from .reader import TableReader
@@ -26,7 +26,7 @@ from .vectors import TextVectors, check_text_encoder, warn_of_unused_encoder
 
 class EncoderParts(NamedTuple):
     reader: TableReader
-    encode: Callable[[Table], Any]
+    encode: Callable[[Table], Matrix]
 
 
 class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator):
@@ -85,15 +85,15 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
     def __init__(
         self,
         *,
-        feature_kinds: Any = None,
-        text_encoder: Any = None,
+        feature_kinds: FeatureKinds | None = None,
+        text_encoder: TextEncoder = None,
         sparse_output: bool | None = None,
     ) -> None:
         self.feature_kinds = feature_kinds
         self.text_encoder = text_encoder
         self.sparse_output = sparse_output
 
-    def fit(self, X: Any, y: Any = None) -> Self:
+    def fit(self, X: Rows, y: Labels | None = None) -> Self:
         """Learn how to read and encode each feature.
 
         Parameters
@@ -117,7 +117,7 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
             self._vectors_(np.array([[text]], object))
         return self
 
-    def fit_transform(self, X: Any, y: Any = None) -> Any:
+    def fit_transform(self, X: Rows, y: Labels | None = None) -> Matrix:
         """Fit, and encode the same rows, which are read only once.
 
         Parameters
@@ -134,7 +134,7 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
         """
         return self._encode_table(self._fit(X, y))
 
-    def _fit(self, X: Any, y: Any) -> Table:
+    def _fit(self, X: Rows, y: Labels) -> Table:
         if self.sparse_output is not None:
             check_flag("sparse_output", self.sparse_output)
         check_text_encoder(self.text_encoder)
@@ -157,14 +157,14 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
         self._keep_reader(reader)
         return table
 
-    def _encode_table(self, table: Table) -> Any:
+    def _encode_table(self, table: Table) -> Matrix:
         vectors = self._vectors_(table.texts) if self._vectors_ else []
         return self._output_(table, vectors)
 
     def _parts(self) -> EncoderParts:
         return EncoderParts(self._reader_, self._encode_table)
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Rows) -> Matrix:
         """Encode rows. A frame's features are matched by name, in any order.
 
         Parameters
@@ -208,7 +208,7 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
         return tags
 
 
-def _classes_in(y: Any) -> IntArray | None:
+def _classes_in(y: Labels) -> IntArray | None:
     """Each row's class, if y is one vector of labels."""
     with suppress(ValueError):
         return encode_labels(y, "the target")[1]

@@ -1,6 +1,6 @@
 """The terms of a text: words and their pairs, and runs of characters."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median_low
 from typing import Any, Self
@@ -11,7 +11,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
 from .._inputs.frames.cells import encode_objects
-from .._runtime.types import FloatArray
+from .._runtime.types import FloatArray, Sparse
 from .spellings.words import word_pattern
 
 # Beyond this much text, runs of characters cost far more than they add.
@@ -44,14 +44,16 @@ class Terms:
         counter.vocabulary_ = {term: at for at, term in enumerate(terms)}
         return cls(counter, 1 + np.log((1 + len(texts)) / (1 + n_texts[kept])))
 
-    def __call__(self, texts: Any) -> sparse.csr_array:
+    def __call__(self, texts: Iterable[str]) -> sparse.csr_array:
         distinct, places = encode_objects(texts)
         counts = _count(self.counter, self.counter.transform, distinct)
         counts.data = (1 + np.log(counts.data)) * self.idf[counts.indices]
         return normalize(counts, copy=False)[places]
 
 
-def _count(counter: CountVectorizer, method: Any, texts: Any) -> sparse.csr_array:
+def _count(
+    counter: CountVectorizer, method: Callable[..., Sparse], texts: Iterable[str]
+) -> sparse.csr_array:
     if counter.analyzer == "word":
         return sparse.csr_array(method(texts))
     # Runs stay within a word, and there are far fewer distinct words than words.
@@ -64,7 +66,7 @@ def _count(counter: CountVectorizer, method: Any, texts: Any) -> sparse.csr_arra
     return uses @ sparse.csr_array(method([*distinct, ""]))
 
 
-def learn_terms(texts: Any, most_terms: int) -> list[Terms]:
+def learn_terms(texts: Iterable[str], most_terms: int) -> list[Terms]:
     """Words, and runs of characters, which survive misspelling."""
     stripped = [text.strip() for text in texts]
     usual = median_low([len(text) for text in stripped if text])

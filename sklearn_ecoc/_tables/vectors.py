@@ -13,12 +13,12 @@ from sklearn.preprocessing import normalize
 from sklearn.utils import check_array
 
 from .._inputs.frames.cells import encode_objects
-from .._runtime.types import IntArray
+from .._runtime.types import IntArray, Matrix, TextEncoder
 from .encoders import side_by_side
 from .table import Table
 
 
-def check_text_encoder(encoder: Any) -> None:
+def check_text_encoder(encoder: TextEncoder) -> None:
     can_encode = hasattr(encoder, "encode") or hasattr(encoder, "transform")
     if encoder is not None and (isinstance(encoder, str | type) or not can_encode):
         raise TypeError(
@@ -36,11 +36,11 @@ def warn_of_unused_encoder(why: str | None = None) -> None:
 class TextVectors:
     """The user's ``text_encoder``, which is never fitted."""
 
-    encoder: Any
+    encoder: TextEncoder
     width: int | None = None
     """That of its first answer."""
 
-    def __call__(self, texts: NDArray[Any]) -> list[Any]:
+    def __call__(self, texts: NDArray[Any]) -> list[Matrix]:
         """A block of rows of unit length for each text feature. An empty text is 0."""
         distinct, places = encode_objects(t if t.strip() else None for t in texts.flat)
         nothing = sparse.csr_array((0, self.width or 0))
@@ -53,7 +53,7 @@ class TextVectors:
         vectors = sparse.csr_array(vectors) if sparse.issparse(vectors) else vectors
         return [vectors[own] for own in places.reshape(texts.shape).T]
 
-    def _checked(self, texts: list[str]) -> Any:
+    def _checked(self, texts: list[str]) -> Matrix:
         encode = getattr(self.encoder, "encode", None) or self.encoder.transform
         try:
             answer = encode(texts)
@@ -98,14 +98,14 @@ class VectorEncoder:
     texts: TextVectors | None
 
     @classmethod
-    def learn(cls, table: Table, text_encoder: Any) -> Self:
+    def learn(cls, table: Table, text_encoder: TextEncoder) -> Self:
         features = [
             np.flatnonzero(table.owners["numbers"] == at) for at in table.vectors
         ]
         has_texts = text_encoder is not None and table.texts.size
         return cls(features, TextVectors(text_encoder) if has_texts else None)
 
-    def __call__(self, table: Table) -> Any:
+    def __call__(self, table: Table) -> Matrix:
         finite = (
             np.nan_to_num(table.numbers[:, own], posinf=0, neginf=0)
             for own in self.features

@@ -8,7 +8,7 @@ from scipy import sparse
 from sklearn.utils import check_random_state, check_scalar
 
 from .._runtime.options import check_option
-from .._runtime.types import CodeBook
+from .._runtime.types import CodeBook, Seed
 from ._check import check_size
 from ._code import Code
 from ._fixed import FIXED_CODES, n_bits
@@ -63,7 +63,7 @@ def make_code(
 
 
 def named_code(
-    name: str, n_classes: int, n_columns: int | None, random_state: Any
+    name: str, n_classes: int, n_columns: int | None, random_state: Seed
 ) -> Code:
     if name in RANDOM_CODES and n_columns is not None:
         # Before the draw, which takes far more memory than the code.
@@ -75,7 +75,7 @@ def named_code(
     return Code(entries)
 
 
-def _build(name: str, n_classes: int, n_columns: int | None, random_state: Any) -> Any:
+def _build(name: str, n_classes: int, n_columns: int | None, random_state: Seed) -> Any:
     """A named code, dense or sparse."""
     check_option("The code's name", name, NAMES)
     k = int(check_scalar(n_classes, "n_classes", Integral, min_val=2))

@@ -4,11 +4,11 @@ from collections import Counter
 from collections.abc import Iterable, Set
 from typing import Any
 
-from .._runtime.types import CodeBook
+from .._runtime.types import CodeBook, Value
 from ._make import make_code
 
 
-def ordinal_code(order: Iterable[Any]) -> dict[Any, CodeBook]:
+def ordinal_code(order: Iterable[Any]) -> dict[Value, CodeBook]:
     """Build the code of ordered classes.
 
     Column j sets the first j + 1 classes (-1) against those after them (+1).

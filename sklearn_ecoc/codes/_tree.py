@@ -10,13 +10,13 @@ from scipy.cluster.hierarchy import ward
 from scipy.spatial.distance import pdist, squareform
 from sklearn.metrics import euclidean_distances
 
-from .._runtime.types import BoolArray, CodeBook
+from .._runtime.types import BoolArray, CodeBook, Value
 from ._check import check_size
 
 _NODE = list | tuple | np.ndarray
 
 
-def tree_code(hierarchy: Sequence[Any]) -> dict[Any, CodeBook]:
+def tree_code(hierarchy: Sequence[Any]) -> dict[Value, CodeBook]:
     """Build the code of a hierarchy of classes.
 
     Each node gives a column for every two of its children, with the earlier one

@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 
 from .._persistence import Versioned
 from .._runtime.options import check_count, check_flag, check_share
-from .._runtime.types import IntArray
+from .._runtime.types import IntArray, Rows
 from ._baskets import Baskets, read_baskets
 from ._itemsets import LimitError, frequent_layers, least_count
 from ._lattice import Layer
@@ -88,7 +88,7 @@ class AssociationRules(Versioned, BaseEstimator):
         self.max_consequent = max_consequent
         self.prune = prune
 
-    def fit(self, X: Any, y: None = None) -> Self:
+    def fit(self, X: Rows, y: None = None) -> Self:
         """Mine item sets and rules.
 
         Parameters

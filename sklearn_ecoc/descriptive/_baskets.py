@@ -22,7 +22,7 @@ from .._inputs.frames.cells import (
     read_feature,
 )
 from .._inputs.frames.headers import check_frame, column_names, is_frame
-from .._runtime.types import IntArray
+from .._runtime.types import IntArray, Rows, Series
 
 
 class Baskets(NamedTuple):
@@ -32,7 +32,7 @@ class Baskets(NamedTuple):
     matrix: sparse.csc_array
 
 
-def read_baskets(X: Any) -> Baskets:
+def read_baskets(X: Rows) -> Baskets:
     """Read any input of ``AssociationRules.fit``."""
     if is_frame(X):
         baskets = _from_frame(X)
@@ -53,7 +53,7 @@ def _from_entries(
     return Baskets(items, sparse.csc_array(entries, shape=(n_baskets, len(items))))
 
 
-def _from_collections(X: Any) -> Baskets:
+def _from_collections(X: Rows) -> Baskets:
     if not _is_collection_type(type(X), Iterable):
         raise TypeError(
             f"X must be a list of baskets, a matrix or a frame, got {type(X).__name__}."
@@ -93,7 +93,7 @@ def _is_collection_type(kind: type, base: type = Collection) -> bool:
     return issubclass(kind, base) and not issubclass(kind, str | bytes | Mapping)
 
 
-def _from_matrix(X: Any) -> Baskets:
+def _from_matrix(X: Rows) -> Baskets:
     if X.ndim != 2:
         raise ValueError(
             f"An indicator matrix needs two dimensions, got shape {X.shape}."
@@ -122,7 +122,7 @@ def _check_counts(counts: NDArray[Any], name: str) -> None:
         )
 
 
-def _from_frame(X: Any) -> Baskets:
+def _from_frame(X: Rows) -> Baskets:
     check_frame(X)
     marked = []
     for name in column_names(X):
@@ -135,7 +135,7 @@ def _from_frame(X: Any) -> Baskets:
     return _from_entries(items, len(X), np.concatenate(marked), columns)
 
 
-def _marked_rows(name: str, series: Any) -> IntArray | None:
+def _marked_rows(name: str, series: Series) -> IntArray | None:
     """The rows that hold the column's item, or None if it is not an indicator."""
     if is_categorical(series):
         return None
@@ -153,7 +153,7 @@ def _marked_rows(name: str, series: Any) -> IntArray | None:
     return np.flatnonzero(np.append(values == 1, False)[indices])
 
 
-def _from_categories(X: Any) -> Baskets:
+def _from_categories(X: Rows) -> Baskets:
     items: list[Hashable] = []
     rows, columns, only_numbers = [], [], True
     for name in column_names(X):

@@ -13,7 +13,7 @@ from .._inputs.frames.cells import Feature, check_table, read_feature
 from .._inputs.frames.headers import column_names, is_frame
 from .._persistence import Versioned
 from .._runtime.options import check_count, check_option, check_share
-from .._runtime.types import BoolArray
+from .._runtime.types import BoolArray, Rows
 from ._conditions import count_conjunctions, propose_families, rows_that_meet
 from ._quality import MEASURES
 from ._records import Condition, MeanSubgroup, Subgroup
@@ -118,7 +118,7 @@ class SubgroupDiscovery(Versioned, TransformerMixin, BaseEstimator):
         self.n_subgroups = n_subgroups
         self.max_overlap = max_overlap
 
-    def fit(self, X: Any, y: ArrayLike) -> Self:
+    def fit(self, X: Rows, y: ArrayLike) -> Self:
         """Search for subgroups.
 
         Parameters
@@ -165,7 +165,7 @@ class SubgroupDiscovery(Versioned, TransformerMixin, BaseEstimator):
             del self.classes_
         return self
 
-    def transform(self, X: Any) -> BoolArray:
+    def transform(self, X: Rows) -> BoolArray:
         """Tell which subgroups each row is in.
 
         Parameters
@@ -278,13 +278,13 @@ class SubgroupDiscovery(Versioned, TransformerMixin, BaseEstimator):
         ]
 
 
-def _feature_names(X: Any) -> list[str]:
+def _feature_names(X: Rows) -> list[str]:
     if is_frame(X) and all(type(name) is str for name in column_names(X)):
-        return list(column_names(X))
+        return list(map(str, column_names(X)))
     return [f"x{position}" for position in range(X.shape[1])]
 
 
-def _read_column(X: Any, position: int, name: str) -> Feature:
+def _read_column(X: Rows, position: int, name: str) -> Feature:
     column = X[column_names(X)[position]] if is_frame(X) else X[:, position]
     return read_feature(name, column)
 

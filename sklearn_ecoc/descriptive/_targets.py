@@ -26,7 +26,7 @@ from .._inputs.frames.cells import (
 )
 from .._runtime.chunks import chunks
 from .._runtime.options import check_n_classes
-from .._runtime.types import BoolArray, FloatArray, IntArray
+from .._runtime.types import BoolArray, FloatArray, IntArray, Labels
 from . import _bitsets
 from ._bitsets import Bitsets
 from ._quality import Measure, mean_shift, only_if_richer
@@ -41,7 +41,7 @@ _FOR_NUMBERS = "set quality='mean_shift' if y is a quantity"
 class ClassTarget:
     """Classes, or one ``target`` against the rest. A tally counts each of them."""
 
-    def __init__(self, y: Any, measure: Measure, target: Any) -> None:
+    def __init__(self, y: Labels, measure: Measure, target: Any) -> None:
         try:
             self.classes, self.y = encode_labels(y)
         except ValueError as error:
@@ -106,7 +106,7 @@ class ClassTarget:
 class RealTarget:
     """Real numbers. A tally is a count and a sum; the methods are as for classes."""
 
-    def __init__(self, y: Any) -> None:
+    def __init__(self, y: Labels) -> None:
         self.y = _read_numbers(y)
         self.steps = _as_steps(self.y)
         self.spread = self.steps.std()
@@ -148,7 +148,7 @@ class RealTarget:
 Target = ClassTarget | RealTarget
 
 
-def _read_numbers(y: Any) -> FloatArray:
+def _read_numbers(y: Labels) -> FloatArray:
     """A vector of finite numbers that are not all the same."""
     cells = column_or_1d(y if y is None else as_cells(y), warn=True)
     _, values, indices, _ = read_feature("y", cells)

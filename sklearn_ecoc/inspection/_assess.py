@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 from sklearn.utils import check_random_state
 
 from .._inputs.classes.labels import listed
 from .._inputs.frames.cells import MISSING
+from .._runtime.types import Estimator, Labels, Rows, Seed
 from .._tables.lost_features import allowing_lost_features
 from ..metrics._intervals import Estimate
 from ._assessment import Assessment
@@ -26,7 +28,12 @@ _TOO_SURE = 0.1
 
 
 def assess(
-    model: Any, X: Any, y: Any, *, sample_weight: Any = None, random_state: Any = None
+    model: Estimator,
+    X: Rows,
+    y: Labels,
+    *,
+    sample_weight: ArrayLike | None = None,
+    random_state: Seed = None,
 ) -> Assessment:
     """Say how good a classifier is, where it errs, and whether to trust it.
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from html import escape
 from typing import Any
 
+from .._runtime.types import Value
 from .._tables.display import html_table
 from .._tables.spellings.words import shortened_apart
 
@@ -102,7 +103,7 @@ def _as_text_table(
     return list(table), rows
 
 
-def _cell(column: str, value: Any) -> str:
+def _cell(column: str, value: Value) -> str:
     if column in ("metric", "class", "confused_with", "feature"):
         return "" if value is None else str(value)
     if column == "support":

@@ -1,15 +1,19 @@
 """A picture of how well each class is ranked above each other."""
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._inputs.wrapped.class_scores import class_scores
+from .._runtime.types import Estimator, Labels, Rows
 from ..metrics._auc import auc_of_class_pairs
 from ..metrics._scored_samples import check_scored_samples
 from ._model import find_classifier
 from ._plotting import label_classes, new_axes, room_for_labels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 _MOST_CLASSES_WITH_VALUES = 12
 
@@ -61,7 +65,13 @@ class AUCMatrixDisplay:
 
     @classmethod
     def from_estimator(
-        cls, model: Any, X: Any, y: Any, *, sample_weight: Any = None, ax: Any = None
+        cls,
+        model: Estimator,
+        X: Rows,
+        y: Labels,
+        *,
+        sample_weight: ArrayLike | None = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Draw the AUCs of a model's probabilities or, failing those, its scores.
 
@@ -94,7 +104,7 @@ class AUCMatrixDisplay:
         *,
         labels: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
-        ax: Any = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Draw the AUCs of given scores.
 
@@ -114,7 +124,7 @@ class AUCMatrixDisplay:
         display = cls(auc_of_class_pairs(samples), display_labels=samples.classes)
         return display.plot(ax=ax)
 
-    def plot(self, ax: Any = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw the display.
 
         Parameters
@@ -138,8 +148,8 @@ class AUCMatrixDisplay:
         if k <= _MOST_CLASSES_WITH_VALUES:
             for i, j in np.argwhere(~np.isnan(auc)):
                 colour = "white" if auc[i, j] < (least + 1) / 2 else "black"
-                style = {"ha": "center", "va": "center", "size": 10 if k < 7 else 7}
-                ax.text(j, i, f"{auc[i, j]:.3f}", color=colour, **style)
+                text, size = f"{auc[i, j]:.3f}", 10 if k < 7 else 7
+                ax.text(j, i, text, color=colour, size=size, ha="center", va="center")
 
         labels = range(k) if self.display_labels is None else self.display_labels
         label_classes(ax.xaxis, labels)

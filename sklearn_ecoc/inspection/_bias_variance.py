@@ -28,7 +28,7 @@ from .._inputs.wrapped.estimators import (
     tags_of,
 )
 from .._runtime.parallel import run_jobs
-from .._runtime.types import FloatArray
+from .._runtime.types import Estimator, FloatArray, Labels, Rows
 
 
 class Decomposition(NamedTuple):
@@ -38,11 +38,11 @@ class Decomposition(NamedTuple):
 
 
 def bias_variance_decomposition(
-    estimator: Any,
-    X_train: Any,
-    y_train: Any,
-    X_test: Any,
-    y_test: Any,
+    estimator: Estimator,
+    X_train: Rows,
+    y_train: Labels,
+    X_test: Rows,
+    y_test: Labels,
     *,
     n_rounds: int = 200,
     random_state: int | np.random.RandomState | None = None,
@@ -111,7 +111,7 @@ def bias_variance_decomposition(
 
 
 def _check_labels(
-    estimator: Any, y_train: Any, y_test: Any
+    estimator: Estimator, y_train: Labels, y_test: Labels
 ) -> tuple[NDArray[Any], NDArray[Any]]:
     """Both sets of labels, in the form that the estimator takes."""
     classes, train = encode_labels(y_train, "y_train")
@@ -124,7 +124,7 @@ def _check_labels(
     return labels[train], (test_classes if labels is classes else positions)[test]
 
 
-def _check_numbers(y: Any, name: str) -> FloatArray:
+def _check_numbers(y: Labels, name: str) -> FloatArray:
     values = check_array(y, ensure_2d=False, dtype=np.float64, input_name=name)
     return column_or_1d(values)
 

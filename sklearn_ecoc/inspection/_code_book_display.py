@@ -1,13 +1,17 @@
 """A picture of a code, and of its columns' errors."""
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._runtime.types import CodeSpec, Estimator, Labels, Rows
 from ._column_report import column_report
 from ._model import find_code_classifier
 from ._plotting import BLUE, ORANGE, label_classes, new_axes, pyplot, room_for_labels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # Beyond this many, a column is narrower than a pixel.
 _MOST_COLUMNS_IN_IMAGE = 600
@@ -70,7 +74,12 @@ class CodeBookDisplay:
 
     @classmethod
     def from_estimator(
-        cls, model: Any, X: Any = None, y: Any = None, *, ax: Any = None
+        cls,
+        model: Estimator,
+        X: Rows = None,
+        y: Labels | None = None,
+        *,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Draw a fitted model's code.
 
@@ -97,7 +106,7 @@ class CodeBookDisplay:
         )
         return display.plot(ax=ax)
 
-    def plot(self, ax: Any = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw the display.
 
         Parameters
@@ -130,7 +139,7 @@ class CodeBookDisplay:
         return self
 
 
-def _draw_code(ax: Any, code: Any) -> None:
+def _draw_code(ax: "Axes", code: CodeSpec) -> None:
     from matplotlib.colors import ListedColormap
 
     k, n_columns = code.shape
@@ -150,7 +159,7 @@ def _draw_code(ax: Any, code: Any) -> None:
     ax.set(xlim=(-0.5, n_columns - 0.5), ylim=(k - 0.5, -0.5))
 
 
-def _draw_errors(ax: Any, errors: ArrayLike) -> Any:
+def _draw_errors(ax: "Axes", errors: ArrayLike) -> Any:
     from mpl_toolkits.axes_grid1 import make_axes_locatable
 
     errors = np.asarray(errors)

@@ -7,12 +7,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from .._classifiers.subclass import SubclassCodeClassifier
-from .._runtime.types import BoolArray, FloatArray
+from .._runtime.types import BoolArray, Estimator, FloatArray, Labels, Rows, Value
 from ..metrics import multiclass_auc_score
 from ._model import find_code_classifier, true_classes
 
 
-def column_report(model: Any, X: Any, y: Any) -> dict[str, Any]:
+def column_report(model: Estimator, X: Rows, y: Labels) -> dict[str, Any]:
     """Judge each column on the samples of its own classes.
 
     For a duel between sub-classes, those are the samples to which one of the two is the
@@ -79,7 +79,7 @@ def column_report(model: Any, X: Any, y: Any) -> dict[str, Any]:
     }
 
 
-def _as_list(classes: NDArray[Any]) -> list[Any]:
+def _as_list(classes: NDArray[Any]) -> list[Value]:
     # tolist would turn times in nanoseconds into integers.
     return list(classes) if classes.dtype.kind in "mM" else classes.tolist()
 

@@ -9,7 +9,7 @@ from .._classifiers.loss_decoded import LossDecodedClassifier
 from .._classifiers.output_code import OutputCodeClassifier
 from .._inputs.classes.labels import class_numbers
 from .._inputs.frames.cells import as_cells
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import Estimator, FloatArray, IntArray, Labels, Rows
 from ..decoding._losses import MARGIN_LIMIT, Loss, soft_limit
 from ._model import find_classifier
 
@@ -22,7 +22,9 @@ class Explanation(NamedTuple):
     contributions: FloatArray
 
 
-def explain_prediction(model: Any, X: Any, *, versus: Any = None) -> Explanation:
+def explain_prediction(
+    model: Estimator, X: Rows, *, versus: Labels = None
+) -> Explanation:
     """Share out the predicted class's lead over another among the columns.
 
     Parameters
@@ -81,7 +83,7 @@ def explain_prediction(model: Any, X: Any, *, versus: Any = None) -> Explanation
     return Explanation(labels[predicted], labels[rivals], contributions)
 
 
-def find_rivals(classes: NDArray[Any], scores: FloatArray, versus: Any) -> IntArray:
+def find_rivals(classes: NDArray[Any], scores: FloatArray, versus: Labels) -> IntArray:
     if versus is None:
         return np.argsort(-scores, axis=1, kind="stable")[:, 1]
     labels = [versus] * len(scores) if as_cells(versus).ndim == 0 else versus

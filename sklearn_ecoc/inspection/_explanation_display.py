@@ -1,6 +1,6 @@
 """A picture of the largest reasons for one prediction."""
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,10 +9,14 @@ from scipy import sparse
 from .._inputs.frames.cells import is_missing
 from .._runtime.options import check_count
 from .._runtime.sklearn_private import num_samples
+from .._runtime.types import Estimator, Rows, Value
 from .._tables.spellings.words import as_text, shortened, shortened_apart
 from ._features import explain_features
 from ._inside import Inside
 from ._plotting import BLUE, ORANGE, PLAIN_TEXT, new_axes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class ExplanationDisplay:
@@ -53,7 +57,11 @@ class ExplanationDisplay:
     """
 
     def __init__(
-        self, reasons: list[str], contributions: ArrayLike, predicted: Any, versus: Any
+        self,
+        reasons: list[str],
+        contributions: ArrayLike,
+        predicted: Value,
+        versus: Value,
     ) -> None:
         self.reasons = reasons
         self.contributions = contributions
@@ -63,12 +71,12 @@ class ExplanationDisplay:
     @classmethod
     def from_estimator(
         cls,
-        model: Any,
-        X: Any,
+        model: Estimator,
+        X: Rows,
         *,
         max_features: int = 10,
-        background: Any = None,
-        ax: Any = None,
+        background: Rows = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Draw why a fitted model prefers its prediction to the runner-up.
 
@@ -107,7 +115,7 @@ class ExplanationDisplay:
             reasons.append(shortened(name) + value)
         return cls(reasons, shares[order], why.predicted[0], why.versus[0]).plot(ax=ax)
 
-    def plot(self, ax: Any = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw the display.
 
         Parameters
@@ -135,7 +143,7 @@ class ExplanationDisplay:
         return self
 
 
-def _values(model: Any, X: Any, names: Any) -> dict[str, str]:
+def _values(model: Estimator, X: Rows, names: Any) -> dict[str, str]:
     """The sample's value of each feature that is explained, by its name."""
     inside = Inside.of(model)
     if inside.n_steps_before:  # They have changed the values that the user knows.
@@ -153,7 +161,7 @@ def _values(model: Any, X: Any, names: Any) -> dict[str, str]:
     return {name: _written(cell) for name, cell in cells.items()}
 
 
-def _written(cell: Any) -> str:
+def _written(cell: Value) -> str:
     if np.ndim(cell) == 0 and is_missing(cell):
         return "(gap)"
     return f"{cell:.6g}" if isinstance(cell, float | np.floating) else as_text(cell)

@@ -19,7 +19,15 @@ from .._columns.columns import Columns
 from .._inputs.classes.labels import encode_labels, find_labels
 from .._inputs.frames.cells import MISSING
 from .._runtime.options import check_flag
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import (
+    Estimator,
+    FloatArray,
+    IntArray,
+    Labels,
+    Matrix,
+    Rows,
+    Sparse,
+)
 from .._tables.lost_features import allowing_lost_features
 from ._explain import find_rivals
 from ._inside import Inside, class_scores_of
@@ -36,16 +44,17 @@ class FeatureExplanation(NamedTuple):
     predicted: NDArray[Any]
     versus: NDArray[Any]
     contributions: Any
+    """An array, or a CSR array for sparse X and with ``by_word``."""
     intercept: FloatArray
     feature_names: NDArray[Any] | None
 
 
 def explain_features(
-    model: Any,
-    X: Any,
+    model: Estimator,
+    X: Rows,
     *,
-    versus: Any = None,
-    background: Any = None,
+    versus: Labels = None,
+    background: Rows = None,
     by_word: bool = False,
 ) -> FeatureExplanation:
     """Share out the predicted class's lead over another among the features.
@@ -170,7 +179,7 @@ def explain_features(
     )
 
 
-def _check_background(model: Any, background: Any) -> None:
+def _check_background(model: Estimator, background: Rows) -> None:
     try:
         with allowing_lost_features():
             class_scores_of(*find_classifier(model, background))
@@ -178,7 +187,7 @@ def _check_background(model: Any, background: Any) -> None:
         raise ValueError(f"The model refuses the background as X: {error}") from error
 
 
-def _natural_baseline(classifier: Any) -> Any:
+def _natural_baseline(classifier: Estimator) -> FloatArray | None:
     """A row of numbers; None for a decoder whose summed margins are explained."""
     if isinstance(classifier, SubclassCodeClassifier):
         (duels,) = classifier._stack().members
@@ -198,7 +207,7 @@ def _natural_baseline(classifier: Any) -> Any:
 
 def _by_word(
     model: TableModel,
-    shares: Any,
+    shares: Sparse,
     first: IntArray,
     second: IntArray,
     has_background: bool,
@@ -229,7 +238,7 @@ def _by_word(
     return sparse.hstack(blocks, format="csr"), np.array(names, object)
 
 
-def _decisions(classifier: Any, X: Any, scores: FloatArray) -> IntArray:
+def _decisions(classifier: Estimator, X: Rows, scores: FloatArray) -> IntArray:
     """The predicted classes; the likeliest where a rule's action is not a class."""
     found, numbers = encode_labels(classifier.predict(X), "predict")
     decisions = find_labels(found, classifier.classes_)[numbers]
@@ -237,7 +246,7 @@ def _decisions(classifier: Any, X: Any, scores: FloatArray) -> IntArray:
 
 
 def _explain_margins(
-    classifier: ColumnClassifier, X: Any, versus: Any, names: NDArray[Any] | None
+    classifier: ColumnClassifier, X: Rows, versus: Labels, names: NDArray[Any] | None
 ) -> FeatureExplanation:
     code, columns = classifier._coded_columns()
     coef, intercepts = _margin_planes(columns)
@@ -269,7 +278,9 @@ def _explain_margins(
     )
 
 
-def _contributions(X: Any, signs: Any, coef: Any, pair_of: NDArray[Any]) -> Any:
+def _contributions(
+    X: Rows, signs: Sparse, coef: Matrix, pair_of: NDArray[Any]
+) -> Matrix:
     """X times the summed coefficients of each row's pair of classes."""
     X = check_array(X, accept_sparse="csr", dtype=np.float64, copy=True, input_name="X")
     if sparse.issparse(X):

@@ -10,7 +10,7 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils import gen_batches
 
 from .._inputs.frames.rows import take_rows
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Name, Rows
 from .._tables.mixing import take_cells
 from .._tables.sources import Source
 from .._tables.table_encoder import TableEncoder
@@ -23,14 +23,14 @@ _CELLS_AT_ONCE, _ROWS_AT_ONCE = 2**23, 10_000
 _N_ROWS_ALONE, _N_FOLDS = 3000, 3
 
 
-def feature_keys(X: Any) -> list[Any]:
+def feature_keys(X: Rows) -> list[Name]:
     """The features' names, or else their positions."""
     return list(range(X.shape[1])) if sparse.issparse(X) else Source.of(X).keys
 
 
 def shuffled_rises(
     losses: Callable[[Any, IntArray], FloatArray],
-    X: Any,
+    X: Rows,
     y: IntArray,
     weights: FloatArray,
     rng: np.random.RandomState,
@@ -66,8 +66,8 @@ def shuffled_rises(
 
 
 def accuracy_alone(
-    X: Any,
-    key: Any,
+    X: Rows,
+    key: Name,
     y: IntArray,
     weights: FloatArray,
     rng: np.random.RandomState,

@@ -13,13 +13,13 @@ from .._inputs.frames.rows import as_rows, protected
 from .._inputs.wrapped.estimators import unwrap
 from .._inputs.wrapped.fitted import FittedClassifier
 from .._runtime.sklearn_private import as_output_of
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import Estimator, FloatArray, IntArray, Rows
 from .._tables.table import Table
 from .._tables.table_encoder import TableEncoder
 from ._table_mixtures import TableModel
 
 
-def class_scores_of(classifier: Any, X: Any) -> FloatArray:
+def class_scores_of(classifier: Estimator, X: Rows) -> FloatArray:
     """Log-probabilities up to a constant, or else margins."""
     if isinstance(classifier, ScoreClassifier):
         return classifier._scores(classifier._check_X(X))
@@ -31,15 +31,15 @@ def class_scores_of(classifier: Any, X: Any) -> FloatArray:
 
 @dataclass
 class Inside:
-    steps: list[Any]
+    steps: list[Estimator]
     """The transformers that X goes through, in any pipeline and any rule."""
-    classifier: Any
+    classifier: Estimator
     """The innermost one."""
     places: IntArray
     """Its number for each class of the whole model, or -1."""
 
     @classmethod
-    def of(cls, model: Any) -> Self:
+    def of(cls, model: Estimator) -> Self:
         steps, last = unwrap(model)
         if not isinstance(last, DecisionRule):
             return cls(steps, last, np.arange(len(last.classes_)))
@@ -58,11 +58,11 @@ class Inside:
             (at for at, is_one in enumerate(are_encoders) if is_one), len(self.steps)
         )
 
-    def prepared(self, X: Any) -> Any:
+    def prepared(self, X: Rows) -> Rows:
         """X with the features that are explained."""
         return X if X is None else _transformed(self.steps[: self.n_steps_before], X)
 
-    def table_model(self, X: Any) -> TableModel | None:
+    def table_model(self, X: Rows) -> TableModel | None:
         """For prepared rows, if a blend or a TableEncoder reads them as a table."""
         X = as_rows(X, pairwise=False)
         if rest := self.steps[self.n_steps_before :]:
@@ -77,11 +77,13 @@ class Inside:
             return TableModel(parts.reader, X, parts.scores, None in parts.encoders)
         return None
 
-    def _behind_encoder(self, steps: list[Any], table: Table, _: Any) -> FloatArray:
+    def _behind_encoder(
+        self, steps: list[Estimator], table: Table, _: Any
+    ) -> FloatArray:
         encoder, *others = steps
         X = as_output_of(encoder, encoder._parts().encode(table))
         return class_scores_of(self.classifier, _transformed(others, X))
 
 
-def _transformed(steps: list[Any], X: Any) -> Any:
+def _transformed(steps: list[Estimator], X: Rows) -> Rows:
     return reduce(lambda rows, step: step.transform(rows), steps, protected(X))

@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 from scipy import sparse
 from scipy.optimize import minimize_scalar
 from scipy.special import softmax
@@ -24,7 +24,7 @@ from .._inputs.frames.cells import MISSING
 from .._inputs.frames.rows import as_rows, protected, take_rows
 from .._inputs.weights import check_weights, effective_rows
 from .._runtime.chunks import sample_of
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import Estimator, FloatArray, IntArray, Labels, Rows, Value
 from ..decoding._scale import typical_size
 from ..metrics import multiclass_auc_score
 from ..metrics._calibration import Reliability, reliability_curves
@@ -46,15 +46,17 @@ _ROWS_AT_ONCE = 50_000
 class JudgedRows:
     """The rows that have weight, and what the model says of them."""
 
-    model: Any
-    X: Any
+    model: Estimator
+    X: Rows
     y: IntArray
     weights: FloatArray
-    labels: list[Any]
+    labels: list[Value]
     """The model's classes, and then any others that y has."""
 
     @classmethod
-    def of(cls, model: Any, X: Any, y: Any, sample_weight: Any) -> Self:
+    def of(
+        cls, model: Estimator, X: Rows, y: Labels, sample_weight: ArrayLike | None
+    ) -> Self:
         classifier, _ = find_classifier(model)
         if not (
             hasattr(model, "predict_proba") or isinstance(classifier, ScoreClassifier)
@@ -102,7 +104,7 @@ class JudgedRows:
         )
         return curves[None]
 
-    def losses(self, X: Any, rows: IntArray) -> FloatArray:
+    def losses(self, X: Rows, rows: IntArray) -> FloatArray:
         """The log loss of each row of X, if it has the label of that one of ours."""
         return self._losses(self._scores_of(X), self.y[rows], self._temperature)
 
@@ -161,7 +163,7 @@ class JudgedRows:
         parts = gen_batches(len(self.y), _ROWS_AT_ONCE)
         return np.concatenate([method(protected(take_rows(self.X, p))) for p in parts])
 
-    def _scores_of(self, X: Any) -> FloatArray:
+    def _scores_of(self, X: Rows) -> FloatArray:
         if self.has_probabilities:
             return np.asarray(self.model.predict_proba(protected(X)))
         scores = self.model.decision_function(protected(X))

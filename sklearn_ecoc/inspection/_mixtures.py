@@ -8,13 +8,13 @@ from scipy import sparse
 from sklearn.utils import check_array
 
 from .._inputs.frames.headers import column_names, is_frame
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Rows, Sparse
 from .._tables.mixing import mix_rows
 from ._shapley import Mixtures
 
 
 def number_mixtures(
-    score: Callable[[Any], FloatArray], X: Any, background: Any
+    score: Callable[[Rows], FloatArray], X: Rows, background: Rows
 ) -> list[Mixtures]:
     """One for each row of the background."""
     if is_frame(X) and is_frame(background):
@@ -37,9 +37,12 @@ def number_mixtures(
 
 
 def _of_dense(
-    score: Callable[[Any], FloatArray], X: Any, values: FloatArray, baseline: FloatArray
+    score: Callable[[Rows], FloatArray],
+    X: Rows,
+    values: FloatArray,
+    baseline: FloatArray,
 ) -> Mixtures:
-    def scores(samples: IntArray, masks: Any) -> FloatArray:
+    def scores(samples: IntArray, masks: Sparse) -> FloatArray:
         if is_frame(X):
             return score(
                 mix_rows(X, dict(enumerate(baseline.T)), samples, masks.toarray())
@@ -49,8 +52,8 @@ def _of_dense(
     return Mixtures(sparse.csr_array(values != baseline), scores, baseline.size)
 
 
-def _of_sparse(score: Callable[[Any], FloatArray], X: Any, baseline: Any) -> Mixtures:
-    def scores(samples: IntArray, masks: Any) -> FloatArray:
+def _of_sparse(score: Callable[[Rows], FloatArray], X: Rows, baseline: Any) -> Mixtures:
+    def scores(samples: IntArray, masks: Sparse) -> FloatArray:
         rows = baseline[np.zeros_like(samples)] + changes[samples].multiply(masks)
         rows = rows.tocsr().sorted_indices()
         # Some estimators take no wider indices.

@@ -13,10 +13,10 @@ from .._decisions.base import DecisionRule
 from .._inputs.classes.labels import class_numbers
 from .._inputs.wrapped.estimators import final_step, final_step_and_input, unwrap
 from .._runtime.sklearn_private import num_samples
-from .._runtime.types import IntArray
+from .._runtime.types import Estimator, IntArray, Labels, Rows
 
 
-def find_classifier(model: Any, X: Any = None) -> tuple[Any, Any]:
+def find_classifier(model: Estimator, X: Rows = None) -> tuple[Estimator, Rows]:
     if isinstance(model, Pipeline):
         check_is_fitted(model)
     model, X = (final_step(model), X) if X is None else final_step_and_input(model, X)
@@ -31,7 +31,9 @@ def find_classifier(model: Any, X: Any = None) -> tuple[Any, Any]:
     return model, X
 
 
-def find_code_classifier(model: Any, X: Any = None) -> tuple[ColumnClassifier, Any]:
+def find_code_classifier(
+    model: Estimator, X: Rows = None
+) -> tuple[ColumnClassifier, Rows]:
     classifier, X = find_classifier(model, X)
     if isinstance(classifier, DecisionRule):
         return find_code_classifier(classifier.estimator_, X)
@@ -49,7 +51,7 @@ def find_code_classifier(model: Any, X: Any = None) -> tuple[ColumnClassifier, A
     return classifier, X
 
 
-def find_feature_names(model: Any, names: Any = None) -> NDArray[Any] | None:
+def find_feature_names(model: Estimator, names: Any = None) -> NDArray[Any] | None:
     """The names of the features that a model's code classifier sees, if known."""
     transformers, classifier = unwrap(model)
     for transformer in transformers:
@@ -62,7 +64,7 @@ def find_feature_names(model: Any, names: Any = None) -> NDArray[Any] | None:
     return getattr(classifier, "feature_names_in_", names)
 
 
-def true_classes(classes: NDArray[Any], X: Any, y: Any) -> IntArray:
+def true_classes(classes: NDArray[Any], X: Rows, y: Labels) -> IntArray:
     """The position of each label of y in ``classes``."""
     numbers = class_numbers(y, classes)
     if num_samples(X) != len(numbers):

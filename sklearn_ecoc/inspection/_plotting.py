@@ -1,12 +1,17 @@
 """What the displays share. matplotlib is imported only when something is drawn."""
 
 import math
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+from .._runtime.types import Labels
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # From the palette of Okabe and Ito, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN = "#0072B2", "#E69F00", "#009E73"
 # Users' labels are never formulas.
-PLAIN_TEXT = {"parse_math": False, "usetex": False}
+PLAIN_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 
 _INCHES_PER_LABEL = 0.11
 
@@ -21,7 +26,7 @@ def pyplot() -> Any:
     return plt
 
 
-def new_axes(width: float, height: float) -> Any:
+def new_axes(width: float, height: float) -> "Axes":
     return pyplot().subplots(figsize=(width, height), layout="constrained")[1]
 
 
@@ -30,7 +35,7 @@ def room_for_labels(n_labels: int) -> float:
     return min(max(3.5, 1.5 + 1.4 * _INCHES_PER_LABEL * n_labels), 17.0)
 
 
-def label_classes(axis: Any, labels: Any) -> None:
+def label_classes(axis: Any, labels: Labels) -> None:
     """Name the classes along an axis, in smaller type and then more sparsely."""
     box, is_x = axis.axes.bbox, axis.axis_name == "x"
     inches = (box.width if is_x else box.height) / axis.figure.dpi

@@ -1,13 +1,17 @@
 """A picture of how often probabilities come true."""
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .._runtime.types import Estimator, Labels, Rows
 from ..metrics._calibration import Reliability, reliability_curves
 from ._model import find_classifier
 from ._plotting import PLAIN_TEXT, new_axes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 # A longer legend would hide the curves.
 _MOST_NAMED = 10
@@ -61,15 +65,15 @@ class ReliabilityDisplay:
     @classmethod
     def from_estimator(
         cls,
-        model: Any,
-        X: Any,
-        y: Any,
+        model: Estimator,
+        X: Rows,
+        y: Labels,
         *,
         kind: str = "top",
         n_bins: int = 15,
         sample_weight: ArrayLike | None = None,
         name: str | None = None,
-        ax: Any = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Draw the reliability of a fitted model.
 
@@ -124,7 +128,7 @@ class ReliabilityDisplay:
         labels: ArrayLike | None = None,
         sample_weight: ArrayLike | None = None,
         name: str | None = None,
-        ax: Any = None,
+        ax: "Axes | None" = None,
     ) -> Self:
         """Draw the reliability of some probabilities.
 
@@ -159,7 +163,7 @@ class ReliabilityDisplay:
         plain = [(label, *curve) for label, curve in curves.items()]
         return cls(plain, name=name).plot(ax=ax)
 
-    def plot(self, ax: Any = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw the display.
 
         Parameters

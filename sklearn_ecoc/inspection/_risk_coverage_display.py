@@ -1,6 +1,6 @@
 """A picture of the error among answered samples, against the share answered."""
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,8 +9,12 @@ from .._decisions.abstaining import AbstainingClassifier
 from .._decisions.abstention import sureness_of
 from .._decisions.sureness import judge_rows
 from .._inputs.wrapped.fitted import FittedClassifier
+from .._runtime.types import Estimator, Labels, Rows
 from ._model import find_classifier, true_classes
 from ._plotting import BLUE, ORANGE, new_axes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 
 class RiskCoverageDisplay:
@@ -72,7 +76,9 @@ class RiskCoverageDisplay:
         self.max_error = max_error
 
     @classmethod
-    def from_estimator(cls, model: Any, X: Any, y: Any, *, ax: Any = None) -> Self:
+    def from_estimator(
+        cls, model: Estimator, X: Rows, y: Labels, *, ax: "Axes | None" = None
+    ) -> Self:
         """Draw a fitted model's curve.
 
         Parameters
@@ -121,7 +127,7 @@ class RiskCoverageDisplay:
                 display.chosen = (answered.mean(), is_wrong[answered].mean())
         return display.plot(ax=ax)
 
-    def plot(self, ax: Any = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw the display.
 
         Parameters
@@ -135,7 +141,7 @@ class RiskCoverageDisplay:
             This display.
         """
         ax = new_axes(5.5, 3.8) if ax is None else ax
-        (self.line_,) = ax.plot(self.coverage, self.risk, color=BLUE)
+        self.line_ = ax.plot(self.coverage, self.risk, color=BLUE)[0]
         self.point_ = None
         if self.chosen is not None:
             (self.point_,) = ax.plot(*self.chosen, "o", color=ORANGE, label="Chosen")

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.special import comb
 from sklearn.utils import gen_batches
 
-from .._runtime.types import BoolArray, FloatArray, IntArray
+from .._runtime.types import BoolArray, FloatArray, IntArray, Matrix, Sparse
 
 # Up to so many features, every subset is tried.
 _MOST_EXACT = 8
@@ -25,9 +25,9 @@ _BATCH_VALUES = 2**20
 class Mixtures(NamedTuple):
     """Rows that take some features from a sample, and the rest from the baseline."""
 
-    differs: Any
+    differs: Sparse
     """A CSR array of samples by features, with an entry where the two differ."""
-    scores: Callable[[IntArray, Any], FloatArray]
+    scores: Callable[[IntArray, Sparse], FloatArray]
     """The class scores, from each row's sample and a CSR mask of what it gives."""
     row_size: int
     """The number of values that one such row holds, at most."""
@@ -35,7 +35,7 @@ class Mixtures(NamedTuple):
 
 def shapley_values(
     mixtures: Mixtures, first: IntArray, second: IntArray, n_orders: int = N_ORDERS
-) -> Any:
+) -> Sparse:
     """Each feature's part in the lead of one class over another, as a CSR array."""
     differs, plan = mixtures.differs, partial(_plan, n_orders=n_orders)
     features = np.split(differs.indices, differs.indptr[1:-1])
@@ -62,7 +62,7 @@ def shapley_values(
 
 def mean_shapley_values(
     each: Sequence[Mixtures], first: IntArray, second: IntArray
-) -> Any:
+) -> Sparse:
     """The mean over several baselines, which share out the orders among them."""
     n_orders, rng = math.ceil(N_ORDERS / len(each)), np.random.default_rng(0)
     total = shapley_values(each[0], first, second, n_orders)
@@ -87,7 +87,7 @@ def lead(scores: FloatArray, first: IntArray, second: IntArray) -> FloatArray:
     return scores[rows, first].astype(np.float64) - scores[rows, second]
 
 
-def _masks(subsets: Any, features: list[IntArray], n_features: int) -> Any:
+def _masks(subsets: Any, features: list[IntArray], n_features: int) -> Sparse:
     """All samples' subsets, one under another, with the features in their places."""
     blocks = []
     for subset, own in zip(subsets, features, strict=True):
@@ -98,7 +98,7 @@ def _masks(subsets: Any, features: list[IntArray], n_features: int) -> Any:
 
 
 @lru_cache(maxsize=64)
-def _plan(n: int, n_orders: int = N_ORDERS) -> tuple[BoolArray, Any]:
+def _plan(n: int, n_orders: int = N_ORDERS) -> tuple[BoolArray, Matrix]:
     """Subsets of n features, and the matrix that turns their leads into shares."""
     if n <= _MOST_EXACT:
         return _all_subsets(n)
@@ -114,7 +114,7 @@ def _all_subsets(n: int) -> tuple[BoolArray, FloatArray]:
     return subsets, np.where(subsets.T, 1, -1) / (n * comb(n - 1, n_others))
 
 
-def _some_orders(n: int, n_orders: int) -> tuple[BoolArray, Any]:
+def _some_orders(n: int, n_orders: int) -> tuple[BoolArray, Matrix]:
     rng = np.random.default_rng(0)
     places = np.array([rng.permutation(n) for _ in range(n_orders)])
     places = np.vstack([places, n - 1 - places])

@@ -1,6 +1,6 @@
 """A picture of three classes' probabilities, and of the rule that decides."""
 
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,9 +9,13 @@ from .._decisions.abstaining import AbstainingClassifier
 from .._decisions.minimum_cost import MinimumCostClassifier
 from .._decisions.reweighted import ReweightedArgmax
 from .._persistence import Versioned
-from .._runtime.types import FloatArray
+from .._runtime.types import Estimator, FloatArray, Labels, Rows
 from ._model import find_classifier, true_classes
 from ._plotting import BLUE, GREEN, ORANGE, PLAIN_TEXT, new_axes
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.patches import Polygon
 
 _CORNERS = np.array([[0.0, 0.0], [1.0, 0.0], [0.5, np.sqrt(3) / 2]])
 _STYLES = ((BLUE, "o"), (ORANGE, "s"), (GREEN, "^"))
@@ -91,7 +95,9 @@ class SimplexDisplay(Versioned):
         self.other_actions: Any = other_actions
 
     @classmethod
-    def from_estimator(cls, model: Any, X: Any, y: Any, *, ax: Any = None) -> Self:
+    def from_estimator(
+        cls, model: Estimator, X: Rows, y: Labels, *, ax: "Axes | None" = None
+    ) -> Self:
         """Draw a fitted model's probabilities.
 
         For a :class:`~sklearn_ecoc.ReweightedArgmax`, the points are its estimator's
@@ -150,7 +156,7 @@ class SimplexDisplay(Versioned):
             display.other_actions = classifier._answers().labels[3:]
         return display.plot(ax=ax)
 
-    def plot(self, ax: Any = None) -> Self:
+    def plot(self, ax: "Axes | None" = None) -> Self:
         """Draw the display.
 
         Parameters
@@ -173,15 +179,16 @@ class SimplexDisplay(Versioned):
         )
         labels: Any = range(3) if self.display_labels is None else self.display_labels
 
-        self.regions_, self.scatters_ = [], []
+        self.regions_: list[Polygon] = []
+        self.scatters_ = []
         for j, (label, (colour, marker)) in enumerate(
             zip(labels, _STYLES, strict=True)
         ):
             outline = _region(j, costs, self.threshold) @ _CORNERS
             self.regions_ += ax.fill(*outline.T, fc=(colour, 0.15), ec="0.3", lw=1)
-            own = points[np.asarray(self.y) == j]
+            xs, ys = points[np.asarray(self.y) == j].T
             self.scatters_.append(
-                ax.scatter(*own.T, 18, colour, marker=marker, alpha=0.7, lw=0, zorder=2)
+                ax.scatter(xs, ys, 18, colour, marker=marker, alpha=0.7, lw=0, zorder=2)
             )
             x, height = _CORNERS[j]
             above = 0.04 if j == 2 else -0.07
@@ -196,7 +203,7 @@ class SimplexDisplay(Versioned):
         self.ax_, self.figure_ = ax, ax.figure
         return self
 
-    def _draw_other_actions(self, ax: Any, costs: FloatArray) -> None:
+    def _draw_other_actions(self, ax: "Axes", costs: FloatArray) -> None:
         ax.fill(*_CORNERS.T, fill=False, ec="0.3", lw=1)
         names = [] if self.other_actions is None else self.other_actions
         for action, name in enumerate(names, start=3):
@@ -207,7 +214,8 @@ class SimplexDisplay(Versioned):
                 outline = _region(action, costs, None) @ _CORNERS
                 self.regions_ += ax.fill(*outline.T, fc="0.9", ec="0.3", lw=1, zorder=0)
             if len(outline) and (self.threshold is None or self.threshold > 1 / 3):
-                ax.text(*outline.mean(axis=0), str(name), ha="center", **PLAIN_TEXT)
+                x, height = outline.mean(axis=0)
+                ax.text(x, height, str(name), ha="center", **PLAIN_TEXT)
 
 
 def _region(action: int, costs: FloatArray, threshold: float | None) -> FloatArray:

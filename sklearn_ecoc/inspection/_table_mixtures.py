@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import gen_batches
 
-from .._runtime.types import BoolArray, FloatArray, IntArray
+from .._runtime.types import BoolArray, FloatArray, IntArray, Name, Rows, Sparse
 from .._tables.mixing import as_cells_of_one_row, mix_rows
 from .._tables.reader import TableReader
 from .._tables.spellings.words import word_pattern
@@ -28,15 +28,15 @@ class _StandIns(NamedTuple):
     """What takes the place of a sample's features: one row, or one for each."""
 
     table: Table
-    cells: dict[Any, NDArray[Any]]
+    cells: dict[Name, NDArray[Any]]
     """The same as they were given, by name."""
 
 
 @dataclass
 class TableModel:
     reader: TableReader
-    X: Any
-    score: Callable[[Table, Any], FloatArray]
+    X: Rows
+    score: Callable[[Table, Rows], FloatArray]
     """From rows as they were read, and as they were given."""
     needs_cells: bool = False
     """Whether a member of the user's own reads X, and may heed any feature."""
@@ -45,7 +45,7 @@ class TableModel:
     def table(self) -> Table:
         return self.reader.read(self.X)
 
-    def feature_mixtures(self, background: Any) -> list[Mixtures]:
+    def feature_mixtures(self, background: Rows) -> list[Mixtures]:
         """One for each row of the background, or else one for the typical row."""
         if background is None:
             return [self._against(self._typical)]
@@ -73,7 +73,7 @@ class TableModel:
             wanted = {words[place] for place in kept}
             return pattern.sub(lambda m: m[0] if m[0].lower() in wanted else "", text)
 
-        def scores(samples: IntArray, masks: Any) -> FloatArray:
+        def scores(samples: IntArray, masks: Sparse) -> FloatArray:
             kept = np.split(masks.indices, masks.indptr[1:-1])
             shorter, table = [*map(only, texts[samples], kept)], self.table[samples]
             table.texts[:, number] = shorter
@@ -105,7 +105,7 @@ class TableModel:
             are_gaps = (own != own) & (other != other)
             np.logical_or.at(differs.T, features, ((own != other) & ~are_gaps).T)
 
-        def scores(samples: IntArray, masks: Any) -> FloatArray:
+        def scores(samples: IntArray, masks: Sparse) -> FloatArray:
             parts = gen_batches(len(samples), _ROWS_AT_ONCE)
             return np.vstack(
                 [self._mixed(samples[p], masks[p].toarray(), baseline) for p in parts]

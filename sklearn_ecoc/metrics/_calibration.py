@@ -1,7 +1,7 @@
 """How far probabilities are from the frequencies that they claim."""
 
 from numbers import Integral
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,7 +9,7 @@ from sklearn.utils import check_scalar
 
 from .._inputs.classes.labels import encode_labels
 from .._runtime.options import check_option
-from .._runtime.types import BoolArray, FloatArray
+from .._runtime.types import BoolArray, FloatArray, Labels, Value
 from ._scored_samples import ScoredSamples, check_scored_samples
 
 # Leaves room for probabilities that were rounded when they were saved.
@@ -82,8 +82,13 @@ def calibration_error(
 
 
 def reliability_curves(
-    y_true: Any, y_proba: Any, kind: str, n_bins: int, labels: Any, sample_weight: Any
-) -> dict[Any, Reliability]:
+    y_true: Labels,
+    y_proba: ArrayLike,
+    kind: str,
+    n_bins: int,
+    labels: Labels,
+    sample_weight: ArrayLike | None,
+) -> dict[Value, Reliability]:
     """A curve for each class, or one for the highest probability under the key None."""
     check_option("kind", kind, ("top", "classwise"))
     check_scalar(n_bins, "n_bins", Integral, min_val=1)
@@ -119,7 +124,7 @@ def _reliability(
 
 
 def _check_probabilities(
-    y_true: Any, y_proba: Any, labels: Any, sample_weight: Any
+    y_true: Labels, y_proba: ArrayLike, labels: Labels, sample_weight: ArrayLike | None
 ) -> tuple[ScoredSamples, FloatArray]:
     if labels is None and len(encode_labels(y_true, "y_true")[0]) == 1:
         raise ValueError(

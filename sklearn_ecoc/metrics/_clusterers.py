@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from numpy.typing import ArrayLike
 from sklearn import clone, get_config
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
@@ -11,9 +12,12 @@ from sklearn.utils.metadata_routing import get_routing_for_object
 from .._inputs.frames.rows import protected
 from .._inputs.wrapped.estimators import final_step_and_input, layers, tags_of
 from .._inputs.wrapped.routing import find_weight_param
+from .._runtime.types import Estimator, Rows
 
 
-def assign_clusters(model: Any, X: Any, sample_weight: Any) -> tuple[Any, Any]:
+def assign_clusters(
+    model: Estimator, X: Rows, sample_weight: ArrayLike | None
+) -> tuple[Any, Any]:
     """The clusters of X, and the model that made them: this one, or a fresh fit."""
     if hasattr(model, "predict"):
         return model.predict(protected(X)), model
@@ -35,7 +39,7 @@ def assign_clusters(model: Any, X: Any, sample_weight: Any) -> tuple[Any, Any]:
     return fresh.fit_predict(protected(X), **params), fresh
 
 
-def features_and_centers(model: Any, X: Any) -> tuple[Any, Any]:
+def features_and_centers(model: Estimator, X: Rows) -> tuple[Any, Any]:
     """X as the final clusterer sees it, and the centres it predicts by, if any."""
     clusterer, X = final_step_and_input(model, X)
     if _takes_precomputed(clusterer):
@@ -48,19 +52,19 @@ def features_and_centers(model: Any, X: Any) -> tuple[Any, Any]:
     return X, getattr(clusterer, "cluster_centers_", getattr(clusterer, "means_", None))
 
 
-def _weight_param(model: Any) -> str | None:
+def _weight_param(model: Estimator) -> str | None:
     if not get_config()["enable_metadata_routing"]:
         return find_weight_param(model)
     takes = get_routing_for_object(model).consumes("fit_predict", ["sample_weight"])
     return "sample_weight" if takes else None
 
 
-def _takes_precomputed(estimator: Any) -> bool:
+def _takes_precomputed(estimator: Estimator) -> bool:
     kinds = (getattr(estimator, name, "") for name in ("metric", "affinity"))
     return any(str(kind).startswith("precomputed") for kind in kinds)
 
 
-def _check_precomputed(model: Any, X: Any) -> None:
+def _check_precomputed(model: Estimator, X: Rows) -> None:
     """Refuse a fold of a precomputed matrix: a scorer is not told how to cut it."""
     first = model
     while isinstance(first, Pipeline):

@@ -10,7 +10,7 @@ from sklearn.utils import check_array
 
 from .._inputs.classes.labels import encode_labels, find_labels
 from .._inputs.frames.cells import as_cells
-from .._runtime.types import BoolArray, IntArray
+from .._runtime.types import BoolArray, IntArray, Value
 
 # Leaves room for single precision, and for memberships rounded for storage.
 _ROW_SUM_TOLERANCE = 1e-3
@@ -56,7 +56,7 @@ def check_clustering(clustering: Any, name: str) -> Clustering:
     return _from_matrix(clustering, name)
 
 
-def is_cluster(clustering: Clustering, noise_label: Any) -> BoolArray:
+def is_cluster(clustering: Clustering, noise_label: Value) -> BoolArray:
     """Which of the labels name a cluster, rather than noise."""
     if np.ndim(noise_label) != 0:
         raise ValueError(f"noise_label must be one label; got {noise_label!r}.")

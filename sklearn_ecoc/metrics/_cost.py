@@ -1,7 +1,5 @@
 """The mean cost of decisions."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,13 +14,14 @@ from .._inputs.classes.labels import (
 from .._inputs.classes.tables import class_positions, read_table
 from .._inputs.frames.cells import MISSING, category_order
 from .._inputs.weights import check_weights
+from .._runtime.types import CostSpec, Labels, Value
 from ._validation import check_same_length
 
 
 def mean_cost(
     y_true: ArrayLike,
     y_pred: ArrayLike,
-    cost_matrix: Any,
+    cost_matrix: CostSpec,
     *,
     labels: ArrayLike | None = None,
     sample_weight: ArrayLike | None = None,
@@ -75,11 +74,11 @@ def mean_cost(
 
 
 def average_cost(
-    y_true: Any,
-    y_pred: Any,
-    cost_matrix: Any,
-    labels: Any,
-    order: list[Any] | None,
+    y_true: Labels,
+    y_pred: Labels,
+    cost_matrix: CostSpec,
+    labels: Labels,
+    order: list[Value] | None,
     sample_weight: ArrayLike | None,
     *,
     by_row: bool,

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from .._runtime.types import IntArray
+from .._runtime.types import IntArray, Value
 from ._clustering import HardClustering, check_clustering, is_cluster
 from ._validation import check_relative_weights, check_same_length
 
@@ -16,7 +16,7 @@ def overlap_f_score(
     labels_pred: ArrayLike,
     method: str,
     beta: float,
-    noise_label: Any,
+    noise_label: Value,
     sample_weight: ArrayLike | None,
 ) -> float:
     """The B-cubed or the matching F-measure, from the occupied cells of the table."""
@@ -43,7 +43,7 @@ def _harmonic_mean(precision: Any, recall: Any, beta: float) -> Any:
     return (1 + beta**2) * precision * recall / (beta**2 * precision + recall)
 
 
-def _cluster_numbers(labels: ArrayLike, name: str, noise_label: Any) -> IntArray:
+def _cluster_numbers(labels: ArrayLike, name: str, noise_label: Value) -> IntArray:
     """Each sample's cluster, with a new one for each sample of noise."""
     clustering = check_clustering(labels, name)
     if not isinstance(clustering, HardClustering):

@@ -9,7 +9,7 @@ from scipy import sparse
 
 from .._runtime.chunks import chunks
 from .._runtime.options import check_non_negative, check_option
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Value
 from ._clustering import Clustering, HardClustering, check_clustering, is_cluster
 from ._overlap import overlap_f_score
 from ._validation import check_relative_weights, check_same_length
@@ -27,7 +27,7 @@ class PairCounts(NamedTuple):
 
 
 def pair_counts(
-    labels_true: ArrayLike, labels_pred: ArrayLike, *, noise_label: Any = None
+    labels_true: ArrayLike, labels_pred: ArrayLike, *, noise_label: Value = None
 ) -> PairCounts:
     """Count the unordered pairs of samples on which two clusterings agree or differ.
 
@@ -106,7 +106,7 @@ def constraint_counts(
 
 
 def rand_index_score(
-    labels_true: ArrayLike, labels_pred: ArrayLike, *, noise_label: Any = None
+    labels_true: ArrayLike, labels_pred: ArrayLike, *, noise_label: Value = None
 ) -> float:
     """Compute the share of pairs of samples on which two clusterings agree.
 
@@ -144,7 +144,7 @@ def clustering_f_score(
     labels_pred: ArrayLike,
     *,
     beta: float = 1.0,
-    noise_label: Any = None,
+    noise_label: Value = None,
     method: str = "pairs",
 ) -> float:
     """Compute the F-measure of a clustering, by default over pairs of samples.
@@ -193,7 +193,7 @@ def weighted_f_score(
     pred: ArrayLike,
     method: str,
     beta: float,
-    noise_label: Any,
+    noise_label: Value,
     sample_weight: ArrayLike | None,
 ) -> float:
     if method != "pairs":
@@ -212,7 +212,7 @@ def rand_index(counts: PairCounts) -> float:
 def count_pairs(
     labels_true: ArrayLike,
     labels_pred: ArrayLike,
-    noise_label: Any,
+    noise_label: Value,
     sample_weight: ArrayLike | None = None,
 ) -> PairCounts:
     """Count pairs, each as the product of its two samples' relative weights."""
@@ -230,7 +230,7 @@ def count_pairs(
 
 
 def _exact_counts(
-    true: HardClustering, pred: HardClustering, noise_label: Any
+    true: HardClustering, pred: HardClustering, noise_label: Value
 ) -> PairCounts:
     cells, sizes = _occupied_cells(true, pred)
     rows, columns = np.divmod(cells, len(pred.labels))
@@ -270,7 +270,7 @@ def _occupied_cells(
 
 
 def _expected_counts(
-    true: Clustering, pred: Clustering, noise_label: Any, weights: FloatArray
+    true: Clustering, pred: Clustering, noise_label: Value, weights: FloatArray
 ) -> PairCounts:
     def together_in_both(first: Any, second: Any) -> float:
         weighted = sparse.diags_array(weights) @ second

@@ -9,7 +9,7 @@ from sklearn.utils import check_array
 
 from .._inputs.weights import check_weights
 from .._runtime.chunks import chunks
-from .._runtime.types import FloatArray
+from .._runtime.types import FloatArray, Rows
 from ._clustering import check_clustering
 from ._validation import check_same_length
 
@@ -55,7 +55,7 @@ def within_cluster_scatter(
 
 
 def weighted_scatter(
-    X: Any,
+    X: Rows,
     labels: ArrayLike,
     centers: ArrayLike | None,
     sample_weight: ArrayLike | None,

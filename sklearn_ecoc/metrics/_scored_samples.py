@@ -17,7 +17,7 @@ from .._inputs.classes.labels import encode_labels, label_keys, listed
 from .._inputs.frames.cells import as_key, format_value, parse_duration
 from .._inputs.frames.headers import column_names
 from .._runtime.options import check_n_classes
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Labels, Value
 from ._validation import (
     MAX_CLASSES,
     check_class_list,
@@ -33,7 +33,7 @@ class ScoredSamples:
     The classes that have no column come last.
     """
 
-    classes: list[Any]
+    classes: list[Value]
     y: IntArray
     scores: FloatArray
     weights: FloatArray
@@ -49,7 +49,7 @@ class ScoredSamples:
         """The number of classes that have a column."""
         return self.scores.shape[1]
 
-    def scores_at(self, rows: IntArray, classes: Any, unscored: float) -> FloatArray:
+    def scores_at(self, rows: IntArray, classes: Labels, unscored: float) -> FloatArray:
         """Each row's score for a class; ``unscored`` if the class has no column."""
         scores = self.scores[rows, np.minimum(classes, self.n_scored - 1)]
         return np.where(classes < self.n_scored, scores, unscored)
@@ -136,7 +136,7 @@ def _unmatched_classes(samples: ScoredSamples, pooled: bool) -> Iterator[str]:
 
 
 def _classes_by_header(
-    header: list[Any], classes: NDArray[Any], name: str
+    header: list[Value], classes: NDArray[Any], name: str
 ) -> list[Any]:
     """The observed classes, in the order of a header that names them, else sorted."""
     observed = label_keys(classes)
@@ -156,7 +156,7 @@ def _classes_by_header(
     )
 
 
-def _read_texts(header: list[Any], classes: NDArray[Any]) -> list[Any]:
+def _read_texts(header: list[Value], classes: NDArray[Any]) -> list[Value]:
     """Polars and CSV files can head a column only with the text of its class."""
     if not header:
         return header

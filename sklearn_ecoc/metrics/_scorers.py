@@ -1,7 +1,7 @@
 """Scorers for the ``scoring`` parameter of searches and cross-validation."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 from numpy.typing import ArrayLike
 from sklearn import get_config
@@ -14,6 +14,7 @@ from .._inputs.wrapped.class_scores import class_scores
 from .._inputs.wrapped.estimators import final_step
 from .._persistence import Versioned
 from .._runtime.options import check_non_negative, check_option
+from .._runtime.types import CostSpec, Estimator, Labels, Rows, Value
 from ._auc import check_scalar_average, multiclass_auc_score
 from ._clusterers import assign_clusters, features_and_centers
 from ._cost import average_cost
@@ -29,8 +30,8 @@ class _Scorer(Versioned):
 
     def __call__(
         self,
-        estimator: Any,
-        X: Any,
+        estimator: Estimator,
+        X: Rows,
         y_true: ArrayLike | None = None,
         *,
         sample_weight: ArrayLike | None = None,
@@ -105,7 +106,13 @@ class _Scorer(Versioned):
         # A weighted search calls this when metadata routing is off.
         return True
 
-    def _score(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any) -> float:
+    def _score(
+        self,
+        estimator: Estimator,
+        X: Rows,
+        y_true: Labels,
+        sample_weight: ArrayLike | None,
+    ) -> float:
         raise NotImplementedError
 
 
@@ -151,7 +158,13 @@ class MulticlassAUCScorer(_Scorer):
         # A search would turn a later error into NaN scores, after all its fits.
         check_scalar_average(self.multi_class, self.average)
 
-    def _score(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any) -> float:
+    def _score(
+        self,
+        estimator: Estimator,
+        X: Rows,
+        y_true: Labels,
+        sample_weight: ArrayLike | None,
+    ) -> float:
         scores = class_scores(estimator, X)
         if self.average == "micro" and scores.shape[1:] == (2,):
             scores = scores[:, 1]
@@ -196,9 +209,15 @@ class RandIndexScorer(_Scorer):
     0.833...
     """
 
-    noise_label: Any = None
+    noise_label: Value = None
 
-    def _score(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any) -> float:
+    def _score(
+        self,
+        estimator: Estimator,
+        X: Rows,
+        y_true: Labels,
+        sample_weight: ArrayLike | None,
+    ) -> float:
         labels, _ = assign_clusters(estimator, X, sample_weight)
         return rand_index(count_pairs(y_true, labels, self.noise_label, sample_weight))
 
@@ -237,14 +256,20 @@ class ClusteringFScorer(_Scorer):
     """
 
     beta: float = 1.0
-    noise_label: Any = None
+    noise_label: Value = None
     method: str = "pairs"
 
     def __post_init__(self) -> None:
         check_non_negative("beta", self.beta)
         check_option("method", self.method, F_METHODS)
 
-    def _score(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any) -> float:
+    def _score(
+        self,
+        estimator: Estimator,
+        X: Rows,
+        y_true: Labels,
+        sample_weight: ArrayLike | None,
+    ) -> float:
         labels, _ = assign_clusters(estimator, X, sample_weight)
         return weighted_f_score(
             y_true, labels, self.method, self.beta, self.noise_label, sample_weight
@@ -281,7 +306,13 @@ class ScatterScorer(_Scorer):
 
     _needs_truth = False
 
-    def _score(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any) -> float:
+    def _score(
+        self,
+        estimator: Estimator,
+        X: Rows,
+        y_true: Labels,
+        sample_weight: ArrayLike | None,
+    ) -> float:
         labels, model = assign_clusters(estimator, X, sample_weight)
         features, centers = features_and_centers(model, X)
         return -weighted_scatter(features, labels, centers, sample_weight)
@@ -316,9 +347,15 @@ class CostScorer(_Scorer):
     -2.0
     """
 
-    cost_matrix: Any
+    cost_matrix: CostSpec
 
-    def _score(self, estimator: Any, X: Any, y_true: Any, sample_weight: Any) -> float:
+    def _score(
+        self,
+        estimator: Estimator,
+        X: Rows,
+        y_true: Labels,
+        sample_weight: ArrayLike | None,
+    ) -> float:
         y_pred = estimator.predict(protected(X))
         labels = getattr(estimator, "classes_", None)
         # A rule remembers the order of the y that it was fitted on.

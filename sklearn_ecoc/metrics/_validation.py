@@ -1,13 +1,11 @@
 """Check the labels, lengths and weights that every metric takes."""
 
-from typing import Any
-
 import numpy as np
 from numpy.typing import ArrayLike
 
 from .._inputs.classes.labels import encode_labels, label_keys, listed
 from .._inputs.weights import check_weights
-from .._runtime.types import FloatArray
+from .._runtime.types import FloatArray, Value
 
 # A matrix over the pairs of so many classes takes 800 MB.
 MAX_CLASSES = 10_000
@@ -29,7 +27,7 @@ def check_relative_weights(
     return weights / weights.max()
 
 
-def check_class_list(labels: ArrayLike) -> list[Any]:
+def check_class_list(labels: ArrayLike) -> list[Value]:
     """The ``labels`` parameter as a list of distinct classes, in the order given."""
     classes, numbers = encode_labels(labels, "labels")
     if (repeated := classes[np.bincount(numbers) > 1]).size:

@@ -11,6 +11,7 @@ from sklearn.tree import DecisionTreeClassifier
 from .._classifiers.blended import BlendedClassifier
 from .._classifiers.subclass import SubclassCodeClassifier
 from .._decisions.abstaining import AbstainingClassifier
+from .._runtime.types import Estimator
 from ._blend import blend_typicality
 from ._estimators import held_classifier
 from ._graph import Graph, Tensor, refusal
@@ -63,7 +64,7 @@ def abstaining_answers(g: Graph, model: AbstainingClassifier) -> tuple[Tensor, T
     return g("Reshape", g.where(is_answered, winners, k), [-1]), reported
 
 
-def _least_sureness(model: AbstainingClassifier, inner: Any) -> float:
+def _least_sureness(model: AbstainingClassifier, inner: Estimator) -> float:
     """The threshold, lowered by what rounding may cost a row that lies on it."""
     threshold = model.threshold_ if model.coverage_ > 0 else np.inf
     if not np.isfinite(threshold):

@@ -13,6 +13,7 @@ from .._members.given import LARGEST_LEAD, LEAD_SLOPE, FittedGiven
 from .._members.linear import DOUBTFUL_MARGIN, UNSEEN_MARGIN, FittedLinear
 from .._members.margin_boosting import FittedMarginBoosting
 from .._members.subclasses.duels import SubclassDuels
+from .._runtime.types import Estimator
 from ._estimators import held_classifier
 from ._graph import Graph, RefusalError, Tensor, refusal
 from ._numbers import doubles, least
@@ -21,7 +22,7 @@ from ._tables import TableTensors, as_at_fit, encoded, read_table
 from ._trees import double_sums, float32_means
 
 #: Gives the probabilities or margins of any classifier, which may be another blend.
-Scorer: TypeAlias = Callable[[Graph, Any], Tensor]
+Scorer: TypeAlias = Callable[[Graph, Estimator], Tensor]
 
 
 def blend_scores(g: Graph, model: BlendedClassifier, plain_scores: Scorer) -> Tensor:

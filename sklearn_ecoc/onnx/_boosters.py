@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
+from .._runtime.types import Estimator
 from ._graph import DOUBLE, FLOAT, Graph, Tensor, refusal
 from ._trees import leaf_sums
 
@@ -31,15 +32,15 @@ _XGBOOST_SETTINGS = {
 }
 
 
-def _package(model: Any) -> str:
+def _package(model: Estimator) -> str:
     return type(model).__module__.partition(".")[0]
 
 
-def is_booster(model: Any) -> bool:
+def is_booster(model: Estimator) -> bool:
     return type(model).__name__ in _BOOSTERS.get(_package(model), ())
 
 
-def booster_scores(graph: Graph, model: Any) -> Tensor:
+def booster_scores(graph: Graph, model: Estimator) -> Tensor:
     """Raw scores: n x 1 for a regressor or two classes, and otherwise n x k.
 
     The published converters end in float32 probabilities, from which large log-odds
@@ -62,7 +63,7 @@ def booster_scores(graph: Graph, model: Any) -> Tensor:
     return leaf_sums(graph, X, 1, n_targets=width, **attributes)
 
 
-def booster_probabilities(graph: Graph, model: Any) -> Tensor:
+def booster_probabilities(graph: Graph, model: Estimator) -> Tensor:
     scores = booster_scores(graph, model)
     if len(model.classes_) > 2:
         return graph("Softmax", scores, axis=1)
@@ -75,7 +76,7 @@ def booster_probabilities(graph: Graph, model: Any) -> Tensor:
     return graph("Cast", both, to=DOUBLE)
 
 
-def _published_graph(model: Any) -> Any:
+def _published_graph(model: Estimator) -> Any:
     name = type(model).__name__
     try:
         from onnxmltools import convert_lightgbm, convert_xgboost

@@ -4,7 +4,7 @@ import copy
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+from numpy.typing import ArrayLike
 from sklearn.base import is_classifier
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import (
@@ -23,6 +23,7 @@ from .._columns.stores.base import flat
 from .._columns.stores.linear import LINEAR_MODELS
 from .._inputs.wrapped.estimators import unwrap
 from .._inputs.wrapped.fitted import FittedClassifier
+from .._runtime.types import Estimator, FloatArray
 from ._boosters import booster_probabilities, booster_scores, is_booster
 from ._graph import DOUBLE, Graph, Tensor, refusal
 from ._known_good import all_parts, check_known_good, check_transforms, needs_float32
@@ -44,13 +45,13 @@ _TEXT_OPTIONS = {"tokenexp": r"[\pL\pN_]{2,}", "locale": "C.UTF-8"}
 _MANY_COEFFICIENTS = 100_000
 
 
-def text_options(model: Any) -> dict[int, dict[str, Any]]:
+def text_options(model: Estimator) -> dict[int, dict[str, Any]]:
     """skl2onnx's options for the text vectorisers in a model."""
     vectorisers = (p for p in all_parts(model) if isinstance(p, CountVectorizer))
     return {id(vectoriser): dict(_TEXT_OPTIONS) for vectoriser in vectorisers}
 
 
-def last_step(graph: Graph, model: Any) -> tuple[Graph, Any]:
+def last_step(graph: Graph, model: Estimator) -> tuple[Graph, Estimator]:
     """Convert a pipeline's transformers; give a graph on their output, and the rest."""
     transformers, model = unwrap(model)
     graph = copy.copy(graph)
@@ -60,7 +61,7 @@ def last_step(graph: Graph, model: Any) -> tuple[Graph, Any]:
     return graph, model
 
 
-def _convert(graph: Graph, model: Any, **options: Any) -> list[Any]:
+def _convert(graph: Graph, model: Estimator, **options: Any) -> list[Any]:
     from skl2onnx._parse import _parse_sklearn
 
     check_known_good(model)
@@ -88,7 +89,7 @@ def _rounded(graph: Graph, variable: Any) -> Any:
     return cast.outputs[0]
 
 
-def _output(graph: Graph, model: Any, index: int, **options: Any) -> Tensor:
+def _output(graph: Graph, model: Estimator, index: int, **options: Any) -> Tensor:
     if isinstance(model, SelectorMixin):
         raise refusal(f"The predictions of {type(model).__name__}")
     if is_classifier(model):
@@ -97,7 +98,7 @@ def _output(graph: Graph, model: Any, index: int, **options: Any) -> Tensor:
     return graph("Cast", outputs[index].onnx_name, to=DOUBLE)
 
 
-def predictions(graph: Graph, model: Any) -> Tensor:
+def predictions(graph: Graph, model: Estimator) -> Tensor:
     """A regressor's or a binary column's predictions, n x 1."""
     if type(model) in FORESTS or is_booster(model):
         if is_classifier(model):
@@ -109,7 +110,7 @@ def predictions(graph: Graph, model: Any) -> Tensor:
     return graph("Reshape", _output(graph, model, 0), [-1, 1])
 
 
-def probabilities(graph: Graph, model: Any) -> Tensor:
+def probabilities(graph: Graph, model: Estimator) -> Tensor:
     if is_booster(model):
         return booster_probabilities(graph, model)
     if type(model) in FORESTS:
@@ -127,7 +128,7 @@ def probabilities(graph: Graph, model: Any) -> Tensor:
     return chances
 
 
-def _log_linear(graph: Graph, model: Any) -> Tensor:
+def _log_linear(graph: Graph, model: Estimator) -> Tensor:
     check_known_good(model)
     scores = decisions(graph, model)
     if len(model.classes_) == 2:
@@ -145,7 +146,7 @@ def _one_vs_rest(graph: Graph, parts: list[Tensor]) -> Tensor:
     return graph("Div", claims, graph.where(graph("Equal", totals, 0.0), 1.0, totals))
 
 
-def decisions(graph: Graph, model: Any) -> Tensor:
+def decisions(graph: Graph, model: Estimator) -> Tensor:
     """The decision function: n x 1 for two classes, and otherwise n x k."""
     name, is_binary = type(model).__name__, len(model.classes_) == 2
     if type(model) in LINEAR_MODELS:
@@ -165,9 +166,9 @@ def decisions(graph: Graph, model: Any) -> Tensor:
     return graph.take(scores, [1]) if is_binary else scores
 
 
-def planes(graph: Graph, coef: Any, intercept: Any) -> Tensor:
+def planes(graph: Graph, coef: FloatArray, intercept: ArrayLike) -> Tensor:
     X = graph("Cast", graph.X.onnx_name, to=DOUBLE)
-    weights = (coef.toarray() if sparse.issparse(coef) else np.asarray(coef)).T
+    weights = coef.T
     if weights.size < _MANY_COEFFICIENTS:
         product = graph("MatMul", X, weights.astype(np.float64))
     else:
@@ -197,7 +198,7 @@ def _packed(graph: Graph, values: Any) -> Tensor:
     return graph("Reshape", filled, list(values.shape))
 
 
-def held_classifier(g: Graph, fitted: FittedClassifier) -> tuple[Graph, Any]:
+def held_classifier(g: Graph, fitted: FittedClassifier) -> tuple[Graph, Estimator]:
     """A graph on the input of the estimator that predicts, and that estimator."""
     if fitted.kernel_columns is not None:
         raise refusal("A model of a precomputed kernel")

@@ -16,6 +16,7 @@ from .._classifiers.blended import BlendedClassifier
 from .._inputs.frames.headers import batch_as_table, column_names, is_frame
 from .._inputs.frames.rows import protected
 from .._inputs.wrapped.estimators import layers, unwrap
+from .._runtime.types import Estimator, Name, Rows
 from .._tables.sources import match_names
 from ._estimators import text_options
 from ._graph import DOUBLE, FLOAT, RefusalError
@@ -32,7 +33,7 @@ _BATCH_ROWS = 256
 _WITHOUT_ZIPMAP = (LinearSVC, RidgeClassifier, RidgeClassifierCV)
 
 
-def export(model: Any, X: Any) -> "ModelProto":
+def export(model: Estimator, X: Rows) -> "ModelProto":
     """Convert a fitted classifier or pipeline, and check the graph in onnxruntime.
 
     See :ref:`onnx` for the graph's inputs, and for what can be converted.
@@ -89,7 +90,9 @@ def export(model: Any, X: Any) -> "ModelProto":
     return _checked(_convert_in_float32(model, features), model, inputs, expected)
 
 
-def _python_answers(model: Any, X: Any) -> tuple[NDArray[Any], NDArray[Any] | None]:
+def _python_answers(
+    model: Estimator, X: Rows
+) -> tuple[NDArray[Any], NDArray[Any] | None]:
     labels = np.asarray(model.predict(protected(X)))
     for method in ("predict_proba", "decision_function"):
         if hasattr(model, method):
@@ -99,7 +102,7 @@ def _python_answers(model: Any, X: Any) -> tuple[NDArray[Any], NDArray[Any] | No
     return labels, None
 
 
-def _features(model: Any, X: Any) -> dict[str, Any]:
+def _features(model: Estimator, X: Rows) -> dict[str, Any]:
     """X as the graph takes it: one tensor, or one for each feature of the fit.
 
     The model has answered X, so it does not read a feature that X lacks. That is None.
@@ -119,7 +122,7 @@ def _features(model: Any, X: Any) -> dict[str, Any]:
     return {"X": np.hstack(numbers)}
 
 
-def _names_at_fit(model: Any) -> list[Any]:
+def _names_at_fit(model: Estimator) -> list[Name]:
     """The features' names, as the first step that reads X knows them; or none."""
     for layer in layers(model):
         first = next(iter(unwrap(layer)[0]), layer)
@@ -147,12 +150,14 @@ def _as_input(values: Any) -> Any:
     return values if values.dtype == np.float32 else values.astype(np.float64)
 
 
-def _picks_columns(model: Any) -> bool:
+def _picks_columns(model: Estimator) -> bool:
     transformers = (t for layer in layers(model) for t in unwrap(layer)[0])
     return any(isinstance(step, ColumnTransformer) for step in transformers)
 
 
-def _convert(model: Any, features: dict[str, Any], number_type: Any = None) -> Any:
+def _convert(
+    model: Estimator, features: dict[str, Any], number_type: Any = None
+) -> "ModelProto":
     from skl2onnx import convert_sklearn
     from skl2onnx.common import data_types as types
 
@@ -176,7 +181,7 @@ def _convert(model: Any, features: dict[str, Any], number_type: Any = None) -> A
     return converted
 
 
-def _convert_in_float32(model: Any, features: dict[str, Any]) -> Any:
+def _convert_in_float32(model: Estimator, features: dict[str, Any]) -> "ModelProto":
     """A graph that still takes float64, and rounds it first."""
     from onnx.helper import make_node
     from skl2onnx.common.data_types import FloatTensorType
@@ -194,7 +199,7 @@ def _convert_in_float32(model: Any, features: dict[str, Any]) -> Any:
     return converted
 
 
-def _run(graph: Any, inputs: dict[str, Any]) -> list[NDArray[Any]]:
+def _run(graph: "ModelProto", inputs: dict[str, Any]) -> list[NDArray[Any]]:
     from onnxruntime import InferenceSession, SessionOptions
 
     options = SessionOptions()
@@ -210,7 +215,9 @@ def _run(graph: Any, inputs: dict[str, Any]) -> list[NDArray[Any]]:
     return [np.concatenate(output) for output in zip(*batches, strict=True)]
 
 
-def _checked(graph: Any, model: Any, inputs: dict[str, Any], expected: Any) -> Any:
+def _checked(
+    graph: "ModelProto", model: Estimator, inputs: dict[str, Any], expected: Any
+) -> "ModelProto":
     labels, scores = _run(graph, inputs)
     true_labels, true_scores = expected
     is_wrong = labels.ravel() != true_labels

@@ -3,6 +3,7 @@
 from typing import Any, TypeAlias
 
 import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from .._runtime.ranges import Bound
 
@@ -37,10 +38,6 @@ class Graph:
             )
         return self.inputs[0]
 
-    @X.setter
-    def X(self, variable: Any) -> None:
-        self.inputs = [variable]
-
     def __call__(self, operation: str, *inputs: Any, **attributes: Any) -> Tensor:
         """Add a node. An input that is not a tensor's name becomes a constant."""
         names = [x if isinstance(x, str) else self.constant(x) for x in inputs]
@@ -54,7 +51,7 @@ class Graph:
         name = self.scope.get_unique_operator_name(operation)
         self.container.add_node(operation, inputs, output, name=name, **attributes)
 
-    def constant(self, values: Any) -> Tensor:
+    def constant(self, values: ArrayLike) -> Tensor:
         from onnx.numpy_helper import from_array
 
         name = self.scope.get_unique_variable_name("constant")
@@ -69,10 +66,10 @@ class Graph:
             return self(f"Reduce{how}", values, [axis], keepdims=int(keep))
         return self(f"Reduce{how}", values, axes=[axis], keepdims=int(keep))
 
-    def take(self, values: Tensor, columns: Any) -> Tensor:
+    def take(self, values: Tensor, columns: ArrayLike) -> Tensor:
         return self("Gather", values, np.asarray(columns, np.int64), axis=1)
 
-    def spread(self, values: Tensor, places: Any, others: Any) -> Tensor:
+    def spread(self, values: Tensor, places: Any, others: NDArray[np.number]) -> Tensor:
         """Put the columns in their places, and the constant others in the rest."""
         if np.array_equal(places, np.arange(len(others))):
             return values
@@ -81,7 +78,12 @@ class Graph:
         sources[places] = np.arange(len(places))
         return self.where(is_placed, self.take(values, sources), others.astype(float))
 
-    def where(self, condition: Any, chosen: Any, other: Any) -> Tensor:
+    def where(
+        self,
+        condition: Tensor | ArrayLike,
+        chosen: Tensor | ArrayLike,
+        other: Tensor | ArrayLike,
+    ) -> Tensor:
         return self("Where", condition, chosen, other)
 
     def clip(self, values: Tensor, limit: float) -> Tensor:

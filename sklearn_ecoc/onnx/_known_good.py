@@ -15,6 +15,7 @@ from sklearn.feature_selection import SelectorMixin
 
 from .._columns.stores.linear import LINEAR_MODELS
 from .._inputs.wrapped.estimators import is_ours, unwrap
+from .._runtime.types import Estimator
 from ._graph import refusal
 
 # Settings that only steer the fit, whose result the converters read.
@@ -208,7 +209,7 @@ _FLOAT32_ONLY = {
 }
 
 
-def check_known_good(model: Any) -> None:
+def check_known_good(model: Estimator) -> None:
     """Refuse an estimator unless it and all its parts are known to convert rightly."""
     for part in all_parts(model):
         if not (is_ours(part) and is_classifier(part)):
@@ -216,7 +217,7 @@ def check_known_good(model: Any) -> None:
             _check_fitted_state(part)
 
 
-def check_ensembles_around(member: Any, estimators: list[Any]) -> None:
+def check_ensembles_around(member: Estimator, estimators: list[Estimator]) -> None:
     """Check those of the estimators in a conversion that hold one of ours."""
     for estimator in estimators:
         is_ensemble = hasattr(estimator, "estimators_") or hasattr(
@@ -226,7 +227,7 @@ def check_ensembles_around(member: Any, estimators: list[Any]) -> None:
             check_known_good(estimator)
 
 
-def check_answers(model: Any) -> None:
+def check_answers(model: Estimator) -> None:
     """Refuse a classifier unless skl2onnx alone gives its labels and its scores."""
     _, last = unwrap(model)
     for method in [] if is_ours(last) else _answering_methods(last):
@@ -237,7 +238,7 @@ def check_answers(model: Any) -> None:
             )
 
 
-def needs_float32(model: Any) -> bool:
+def needs_float32(model: Estimator) -> bool:
     # Without an intercept a linear model holds a plain 0.0, which fails in float64 too.
     return any(
         type(part).__name__ in _FLOAT32_ONLY
@@ -246,13 +247,13 @@ def needs_float32(model: Any) -> bool:
     )
 
 
-def check_transforms(step: Any) -> None:
+def check_transforms(step: Estimator) -> None:
     """The converter of an estimator that can also predict gives its predictions."""
     if hasattr(step, "predict") and not isinstance(step, SelectorMixin):
         raise refusal(f"{type(step).__name__} as a transformer")
 
 
-def all_parts(model: Any) -> Iterator[Any]:
+def all_parts(model: Estimator) -> Iterator[Estimator]:
     """The model, and at any depth the fitted estimators that skl2onnx converts."""
     yield model
     for part in [] if is_ours(model) else _parts(model):
@@ -260,7 +261,7 @@ def all_parts(model: Any) -> Iterator[Any]:
             yield from all_parts(part)
 
 
-def _parts(model: Any) -> list[Any]:
+def _parts(model: Estimator) -> list[Estimator]:
     for name in ("steps", "transformers_", "transformer_list"):
         if hasattr(model, name):
             return [entry[1] for entry in getattr(model, name)]
@@ -273,7 +274,7 @@ def _parts(model: Any) -> list[Any]:
     return [*members, getattr(model, "final_estimator_", None)]
 
 
-def _check_settings(model: Any) -> None:
+def _check_settings(model: Estimator) -> None:
     kind = type(model)
     if not kind.__module__.startswith("sklearn.") or kind.__name__ not in KNOWN_GOOD:
         raise refusal(kind.__name__, "No converter is known to be right for it here.")
@@ -294,7 +295,7 @@ def _check_settings(model: Any) -> None:
             )
 
 
-def _check_fitted_state(model: Any) -> None:
+def _check_fitted_state(model: Estimator) -> None:
     name = type(model).__name__
     if name in ("Pipeline", "ColumnTransformer", "FeatureUnion"):
         for step in _parts(model)[: -1 if name == "Pipeline" else None]:
@@ -323,13 +324,13 @@ def _check_fitted_state(model: Any) -> None:
             raise refusal(f"{name} on the {method} of {held}")
 
 
-def _is_collinear(model: Any) -> bool:
+def _is_collinear(model: Estimator) -> bool:
     """Whether some class varies so little in a direction that rounding decides."""
     step = np.finfo(np.float32).eps
     return any(s.min() < min(model.tol, step * s.max()) for s in model.scalings_)
 
 
-def _has_learned_gaps(tree: Any) -> bool:
+def _has_learned_gaps(tree: Estimator) -> bool:
     """A tree that saw no gaps sends them to each split's larger side."""
     splits = tree.children_left >= 0
     left, right = (
@@ -340,15 +341,15 @@ def _has_learned_gaps(tree: Any) -> bool:
     return bool(is_learned.any() or np.isinf(tree.threshold).any())
 
 
-def _first_method(model: Any, *methods: str) -> list[str]:
+def _first_method(model: Estimator, *methods: str) -> list[str]:
     return [method for method in methods if hasattr(model, method)][:1]
 
 
-def _answering_methods(model: Any) -> list[str]:
+def _answering_methods(model: Estimator) -> list[str]:
     return [*_first_method(model, "predict_proba", "decision_function"), "predict"]
 
 
-def _asked_members(model: Any) -> list[tuple[Any, str]]:
+def _asked_members(model: Estimator) -> list[tuple[Estimator, str]]:
     """An ensemble's members, each with the methods that Python calls on it."""
     name, members = type(model).__name__, [p for p in _parts(model) if p is not None]
     if name == "StackingClassifier":
@@ -370,7 +371,7 @@ def _asked_members(model: Any) -> list[tuple[Any, str]]:
     return [(m, method) for m in members for method in _first_method(m, *preferred)]
 
 
-def _gives(member: Any, method: str, ensemble: Any = None) -> bool:
+def _gives(member: Estimator, method: str, ensemble: Estimator = None) -> bool:
     """Whether skl2onnx, alone or in the ensemble, gets what the method gives."""
     holder, last = type(ensemble).__name__, unwrap(member)[1]
     if holder in ("BaggingClassifier", "CalibratedClassifierCV") and (
@@ -389,13 +390,13 @@ def _gives(member: Any, method: str, ensemble: Any = None) -> bool:
     return _gives_margins(member, ensemble)
 
 
-def _is_stacked(member: Any, ensemble: Any) -> bool:
+def _is_stacked(member: Estimator, ensemble: Estimator) -> bool:
     return (
         hasattr(ensemble, "stack_method_") and member is not ensemble.final_estimator_
     )
 
 
-def _best_score_is_label(model: Any) -> bool:
+def _best_score_is_label(model: Estimator) -> bool:
     """Ensembles' converters do not read a member's label, but take its best score."""
     if is_ours(model):
         has_costs = getattr(model, "cost_matrix", None) is not None
@@ -408,7 +409,7 @@ def _best_score_is_label(model: Any) -> bool:
     return name in (*_GIVE_MARGINS, "VotingClassifier")
 
 
-def _gives_probabilities(model: Any) -> bool:
+def _gives_probabilities(model: Estimator) -> bool:
     name, is_binary = type(model).__name__, len(model.classes_) == 2
     if name == "LinearDiscriminantAnalysis":
         # Its converter doubles the log-odds of two classes.
@@ -422,7 +423,7 @@ def _gives_probabilities(model: Any) -> bool:
     return True
 
 
-def _gives_margins(member: Any, ensemble: Any) -> bool:
+def _gives_margins(member: Estimator, ensemble: Estimator) -> bool:
     name, holder = type(member).__name__, type(ensemble).__name__
     is_binary = len(member.classes_) == 2
     if holder == "CalibratedClassifierCV" and name in ("SVC", "NuSVC"):

@@ -1,12 +1,11 @@
 """The margins and predictions of a code's trained columns."""
 
-from typing import Any
-
 from .._columns.log_odds import BOUND, CERTAINTY
 from .._columns.margin import TINY_MARGIN, gives_log_odds, predicts_by_sign
 from .._columns.stores.base import ColumnStore, JoinedStore
 from .._columns.stores.linear import LinearStore
 from .._runtime.ranges import Bound
+from .._runtime.types import Estimator
 from ._estimators import decisions, last_step, planes, predictions, probabilities
 from ._graph import Graph, Tensor, refusal
 
@@ -52,7 +51,7 @@ def _predicted_bits(graph: Graph, store: ColumnStore) -> Tensor:
     return graph.where(is_positive, 1.0, -1.0)
 
 
-def _margin(graph: Graph, column: Any, bound: Bound | None) -> Tensor:
+def _margin(graph: Graph, column: Estimator, bound: Bound | None) -> Tensor:
     graph, column = last_step(graph, column)
     if hasattr(column, "decision_function"):
         return decisions(graph, column)

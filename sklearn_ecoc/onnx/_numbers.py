@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from .._runtime.types import FloatArray
 from ._graph import DOUBLE, FLOAT, Graph, Tensor
@@ -12,7 +13,7 @@ INT64 = 7
 _LARGE = 1e9
 
 
-def clipped(g: Graph, values: Tensor, lows: Any, highs: Any) -> Tensor:
+def clipped(g: Graph, values: Tensor, lows: ArrayLike, highs: ArrayLike) -> Tensor:
     """``np.clip``. Runtimes differ in what Min and Max make of NaN."""
     values = g.where(g("Less", values, lows), lows, values)
     return g.where(g("Greater", values, highs), highs, values)

@@ -10,6 +10,7 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from .._decisions.abstaining import AbstainingClassifier
+from .._runtime.types import Estimator
 from ._abstaining import abstaining_answers
 from ._graph import DOUBLE, FLOAT, Graph, refusal
 from ._known_good import check_ensembles_around
@@ -76,7 +77,7 @@ def _as_tensor(labels: NDArray[Any]) -> NDArray[Any]:
     raise refusal(f"The labels {labels!r}", "Use only strings or only integers.")
 
 
-def _labels(model: Any) -> NDArray[Any]:
+def _labels(model: Estimator) -> NDArray[Any]:
     if type(model) not in SCORES:
         able = ", ".join(kind.__name__ for kind in SCORES)
         raise refusal(type(model).__name__, f"These can: {able}.")
@@ -90,7 +91,9 @@ def _tensor_type(labels: NDArray[Any], length: int | None = None) -> Any:
     return (StringTensorType if labels.dtype == object else Int64TensorType)([length])
 
 
-def _parse(scope: Any, model: Any, inputs: Any, custom_parsers: Any = None) -> Any:
+def _parse(
+    scope: Any, model: Estimator, inputs: Any, custom_parsers: Any = None
+) -> Any:
     from skl2onnx._parse import _apply_zipmap
     from skl2onnx.common import data_types as types
 

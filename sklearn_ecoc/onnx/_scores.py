@@ -1,7 +1,6 @@
 """Each classifier's n x k class scores, with -inf for a class that is ruled out."""
 
 from collections.abc import Callable
-from typing import Any
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from .._decisions.abstaining import AbstainingClassifier
 from .._decisions.base import DecisionRule
 from .._decisions.minimum_cost import MinimumCostClassifier
 from .._decisions.reweighted import ReweightedArgmax
+from .._runtime.types import Estimator
 from ..codes._code import Code
 from ..decoding._losses import EXPONENT_LIMIT, get_loss
 from ..decoding._summaries import LARGEST_MARGIN, SOFTPLUS_FLOOR, STEEPNESS
@@ -124,7 +124,7 @@ def _calibrated(g: Graph, model: CalibratedCodeClassifier) -> Tensor:
     return weighed(g, stack, summaries)
 
 
-def plain_scores(g: Graph, model: Any) -> Tensor:
+def plain_scores(g: Graph, model: Estimator) -> Tensor:
     """Probabilities, or else margins, with a column for each class that it saw."""
     is_ours = type(model) in SCORES
     if hasattr(model, "predict_proba"):
@@ -164,7 +164,7 @@ def _shifted(g: Graph, model: DecisionRule) -> Tensor:
     return g("Add", _wrapped_scores(g, model), model._parts().log_factors)
 
 
-SCORES: dict[type, Callable[[Graph, Any], Tensor]] = {
+SCORES: dict[type, Callable[[Graph, Estimator], Tensor]] = {
     OutputCodeClassifier: _output_code,
     LossDecodedClassifier: _loss_decoded,
     CalibratedCodeClassifier: _calibrated,

@@ -71,9 +71,8 @@ def duel_summaries(g: Graph, duels: SubclassDuels, X: Tensor) -> list[Tensor]:
             own = [g.constant(1.0)] * 2
         classes = g("Gather", level.classes.astype(np.int64), listed)
         is_of = g("Equal", g("Unsqueeze", classes, [2]), np.arange(duels.n_classes))
-        summaries += [
-            g.reduce("Max", g.where(is_of, values, 0.0), 1) for values in (*own, 1.0)
-        ]
+        own.append(g.constant(1.0))
+        summaries += [g.reduce("Max", g.where(is_of, each, 0.0), 1) for each in own]
         summaries.append(_nearness(g, Z, level, duels.n_classes))
         start += size
     if len(duels.exemplars.classes):

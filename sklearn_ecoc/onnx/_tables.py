@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .._runtime.types import FloatArray, IntArray
+from .._runtime.types import FloatArray, IntArray, Name
 from .._tables.encoders import (
     LARGEST_NUMBER,
     N_KNOTS,
@@ -115,7 +115,7 @@ def _is_matrix(g: Graph, reader: TableReader) -> bool:
 def _inputs_by_feature(g: Graph, reader: TableReader) -> list[Any]:
     """The input of each training feature; None for an unused one that is absent."""
     if reader.has_names:
-        inputs = {str(variable.raw_name): variable for variable in g.inputs}
+        inputs: dict[Name, Any] = {str(each.raw_name): each for each in g.inputs}
         names = [str(feature.name) for feature in reader.features]
         return list(
             map(inputs.get, match_names(names, list(inputs), sorted(reader.order)))

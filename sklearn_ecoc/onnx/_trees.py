@@ -7,7 +7,7 @@ import numpy as np
 from sklearn import ensemble, tree
 
 from .._members.trees import Trees
-from .._runtime.types import BoolArray, IntArray
+from .._runtime.types import BoolArray, Estimator, IntArray
 from ._graph import DOUBLE, FLOAT, Graph, Tensor
 from ._numbers import INT64, doubles, float32_thresholds
 
@@ -25,7 +25,7 @@ FORESTS = (
 _OPSET_OF_DOUBLES = 3
 
 
-def flat_trees(forest: Any) -> Trees:
+def flat_trees(forest: Estimator) -> Trees:
     """The trees of one of ``FORESTS``."""
     members = getattr(forest, "estimators_", [forest])
     return Trees.join(list(map(Trees.of_tree, members)), add=True)

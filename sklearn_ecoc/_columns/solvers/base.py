@@ -8,7 +8,7 @@ from typing import Any, ClassVar
 import numpy as np
 from sklearn.utils import check_array
 
-from ..._runtime.types import BoolArray, FloatArray, IntArray
+from ..._runtime.types import BoolArray, Estimator, FloatArray, IntArray
 from ..problems import BinaryProblems
 from ..stores.base import ColumnStore
 from ..stores.known_params import unknown_params
@@ -42,7 +42,7 @@ class Solver(ABC):
         return self.problems.group_sizes @ abs(self.code.entries)
 
     @cached_property
-    def example(self) -> Any:
+    def example(self) -> Estimator:
         """A real fit, which checks the parameters and is a pattern for estimators_."""
         return self._fit_example(0)
 
@@ -79,7 +79,7 @@ class Solver(ABC):
         The estimator fits the others, such as ill-conditioned ones, one by one.
         """
 
-    def _fit_example(self, index: int | np.intp) -> Any:
+    def _fit_example(self, index: int | np.intp) -> Estimator:
         example = self.problems.fit_column(self.problems.trained[index])
         # This column's seed and recoded class weights would be wrong for the others.
         own = [*self.problems.seeds, *self.problems.class_weights]

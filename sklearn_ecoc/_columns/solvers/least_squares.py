@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 
 from ..._runtime.chunks import chunks, sample_of
-from ..._runtime.types import BoolArray, FloatArray, IntArray
+from ..._runtime.types import BoolArray, Estimator, FloatArray, IntArray, Rows
 from ..problems import BinaryProblems
 from ..stores.linear import LinearRegressionStore, LinearStore
 from .base import Solver
@@ -84,7 +84,7 @@ class LeastSquaresSolver(Solver):
         return store, is_solved
 
 
-def direct_ridge_obstacle(estimator: Any) -> str | None:
+def direct_ridge_obstacle(estimator: Estimator) -> str | None:
     is_direct = getattr(estimator, "solver", "auto") in ("auto", "cholesky", "svd")
     if estimator.positive or not is_direct:
         return "the estimator's own solver is iterative"
@@ -92,7 +92,7 @@ def direct_ridge_obstacle(estimator: Any) -> str | None:
 
 
 def _class_statistics(
-    problems: BinaryProblems, X: Any, weights: FloatArray, origin: FloatArray
+    problems: BinaryProblems, X: Rows, weights: FloatArray, origin: FloatArray
 ) -> _ClassStatistics:
     k, d = len(problems.group_sizes), X.shape[1]
     totals, means, scatters = np.zeros(k), np.zeros((k, d)), np.zeros((k, d, d))

@@ -1,14 +1,13 @@
 """Nearest neighbours: index each class once, where that finds the same neighbours."""
 
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils import get_tags
 
 from ..._runtime.sklearn_private import fitted_search
-from ..._runtime.types import BoolArray
+from ..._runtime.types import BoolArray, Estimator
 from ..stores.neighbors import NeighborsStore
 from .base import Solver
 
@@ -18,7 +17,7 @@ class NeighborsSolver(Solver):
     estimators = (KNeighborsClassifier,)
 
     @cached_property
-    def example(self) -> Any:
+    def example(self) -> Estimator:
         return self._fit_example(self.sizes.argmax())
 
     @property

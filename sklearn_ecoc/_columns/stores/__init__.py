@@ -1,12 +1,11 @@
 """Ways to hold fitted columns, so that their margins share work."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from ..._runtime.types import IntArray
+from ..._runtime.types import Estimator, IntArray
 from ..problems import BinaryProblems
 from .base import ColumnStore
 from .estimators import EstimatorStore
@@ -17,7 +16,7 @@ from .sparse_linear import SparseLinearStore
 
 
 def collect(
-    problems: BinaryProblems, columns: IntArray, fitted: Iterable[Any]
+    problems: BinaryProblems, columns: IntArray, fitted: Iterable[Estimator]
 ) -> ColumnStore:
     """The best store for columns that were fitted one by one.
 

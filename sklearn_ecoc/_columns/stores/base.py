@@ -12,7 +12,7 @@ from sklearn.utils import check_array
 
 from ..._inputs.frames.rows import take_rows
 from ..._runtime.ranges import Bound
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import Estimator, FloatArray, IntArray, Matrix, Rows
 from ..log_odds import BOUND
 
 
@@ -32,24 +32,24 @@ class ColumnStore(ABC):
     bound: Bound | None = BOUND
 
     @abstractmethod
-    def estimator(self, index: int) -> Any:
+    def estimator(self, index: int) -> Estimator:
         """One column as a fitted scikit-learn estimator."""
 
     @abstractmethod
-    def _margins(self, X: Any) -> FloatArray:
+    def _margins(self, X: Rows) -> FloatArray:
         """A new n x l array of float64, in which no margin is exactly 0."""
 
     def __len__(self) -> int:
         return getattr(self, self.per_column[0]).shape[-1]
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Estimator]:
         return map(self.estimator, range(len(self)))
 
-    def margins(self, X: Any, columns: IntArray | None = None) -> FloatArray:
+    def margins(self, X: Rows, columns: IntArray | None = None) -> FloatArray:
         """The margins of all columns, or of some, for X from ``check_X``."""
         return (self if columns is None else self.take(columns))._margins(X)
 
-    def margins_at(self, X: Any, rows: IntArray, columns: IntArray) -> FloatArray:
+    def margins_at(self, X: Rows, rows: IntArray, columns: IntArray) -> FloatArray:
         """The tempered margin of ``columns[i]`` on row ``rows[i]``, for each i."""
         margins, order = np.empty(len(rows)), np.argsort(columns, kind="stable")
         distinct, starts = np.unique(columns[order], return_index=True)
@@ -72,15 +72,15 @@ class ColumnStore(ABC):
         """A store of these columns, and then the other's."""
         return JoinedStore(self, other) if len(self) else other
 
-    def bits(self, X: Any, margins: FloatArray) -> NDArray[np.int8]:
+    def bits(self, X: Rows, margins: FloatArray) -> NDArray[np.int8]:
         """The columns' predictions as +1 and -1, and 0 where the margin is 0."""
         return (margins > 0).view(np.int8) - (margins < 0).view(np.int8)
 
-    def log_odds(self, X: Any) -> FloatArray:
+    def log_odds(self, X: Rows) -> FloatArray:
         """The logit of each column's ``predict_proba``."""
         return (self.bound or BOUND)(self.margins(X))
 
-    def tempered_margins(self, X: Any) -> FloatArray:
+    def tempered_margins(self, X: Rows) -> FloatArray:
         """The margins, for a decoder to learn from.
 
         Log-odds beyond 16 grow only as a logarithm. Those of naive Bayes reach 1e8, and
@@ -96,7 +96,7 @@ class ColumnStore(ABC):
         """The floats that ``margins`` needs for each row, besides its result."""
         return 0
 
-    def check_X(self, X: Any) -> Any:
+    def check_X(self, X: Rows) -> Rows:
         # check_array would take longer than the whole prediction of one row.
         is_csr = self.accepts_sparse and sparse.issparse(X) and X.format == "csr"
         is_ready = (is_csr or type(X) is np.ndarray) and X.ndim == 2 and all(X.shape)
@@ -113,7 +113,7 @@ class ColumnStore(ABC):
         """An attribute of the estimators, with a row for each; else AttributeError."""
         return np.array([flat(getattr(e, attribute)) for e in self])
 
-    def coefficients(self) -> Any:
+    def coefficients(self) -> Matrix:
         """``stacked("coef_")``, but sparse if the store holds it so."""
         return self.stacked("coef_")
 
@@ -129,7 +129,7 @@ class JoinedStore(ColumnStore):
     def __len__(self) -> int:
         return len(self.order)
 
-    def estimator(self, index: int) -> Any:
+    def estimator(self, index: int) -> Estimator:
         (first, second), at = self.stores, self.order[index]
         return (
             first.estimator(at)
@@ -149,30 +149,30 @@ class JoinedStore(ColumnStore):
         store.order = order
         return store
 
-    def check_X(self, X: Any) -> Any:
+    def check_X(self, X: Rows) -> Rows:
         return X
 
-    def coefficients(self) -> Any:
+    def coefficients(self) -> Matrix:
         parts = [sparse.csr_array(store.coefficients()) for store in self.stores]
         return sparse.vstack(parts, "csr")[self.order]
 
     def scratch_size(self) -> int:
         return len(self) + max(store.scratch_size() for store in self.stores)
 
-    def _margins(self, X: Any) -> FloatArray:
+    def _margins(self, X: Rows) -> FloatArray:
         return self._ask_both("margins", X)
 
-    def log_odds(self, X: Any) -> FloatArray:
+    def log_odds(self, X: Rows) -> FloatArray:
         return self._ask_both("log_odds", X)
 
-    def tempered_margins(self, X: Any) -> FloatArray:
+    def tempered_margins(self, X: Rows) -> FloatArray:
         return self._ask_both("tempered_margins", X)
 
-    def _ask_both(self, method: str, X: Any) -> FloatArray:
+    def _ask_both(self, method: str, X: Rows) -> FloatArray:
         parts = [getattr(store, method)(store.check_X(X)) for store in self.stores]
         return np.hstack(parts)[:, self.order]
 
-    def bits(self, X: Any, margins: FloatArray) -> NDArray[np.int8]:
+    def bits(self, X: Rows, margins: FloatArray) -> NDArray[np.int8]:
         first, second = self.stores
         in_order = np.empty((len(margins), len(first) + len(second)))
         in_order[:, self.order] = margins

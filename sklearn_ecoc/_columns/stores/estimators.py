@@ -1,7 +1,7 @@
 """Keep each column's estimator, and ask each in turn."""
 
 from collections.abc import Callable
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ..._inputs.frames.rows import take_rows
 from ..._runtime.chunks import sample_of
 from ..._runtime.sklearn_private import num_samples
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import Estimator, FloatArray, IntArray, Rows
 from ..log_odds import BOUND, read_log_odds
 from ..margin import (
     TINY_MARGIN,
@@ -31,26 +31,26 @@ class EstimatorStore(ColumnStore):
     thresholds: FloatArray | None = None
 
     def __init__(
-        self, estimators: list[Any], kernel_columns: list[IntArray] | None = None
+        self, estimators: list[Estimator], kernel_columns: list[IntArray] | None = None
     ) -> None:
         self.estimators = estimators
         self.kernel_columns = kernel_columns
 
     @classmethod
     def checked(
-        cls, estimators: list[Any], problems: BinaryProblems, columns: IntArray
+        cls, estimators: list[Estimator], problems: BinaryProblems, columns: IntArray
     ) -> Self:
         """A store that has tried a few training rows to see what the outputs mean."""
         data = problems.data
         kernel_columns = [problems.column_rows(i) for i in columns if data.pairwise]
         store = cls(estimators, kernel_columns or None)
 
-        def some_rows(index: int) -> Any:
+        def some_rows(index: int) -> Rows:
             rows = problems.column_rows(columns[index])
             own = data.X if not data.pairwise else data.X[:, rows]
             return take_rows(own, sample_of(rows))
 
-        def agrees(estimator: Any, X: Any) -> bool:
+        def agrees(estimator: Estimator, X: Rows) -> bool:
             margins = margin(estimator, X, store.bound)
             return not np.any(margins * predicted_bits(estimator, X) < 0)
 
@@ -72,7 +72,7 @@ class EstimatorStore(ColumnStore):
                 )
         return store
 
-    def estimator(self, index: int) -> Any:
+    def estimator(self, index: int) -> Estimator:
         return self.estimators[index]
 
     def __len__(self) -> int:
@@ -87,10 +87,10 @@ class EstimatorStore(ColumnStore):
             store.thresholds = self.thresholds[columns]
         return store
 
-    def check_X(self, X: Any) -> Any:
+    def check_X(self, X: Rows) -> Rows:
         return X
 
-    def _margins(self, X: Any) -> FloatArray:
+    def _margins(self, X: Rows) -> FloatArray:
         margins = self._ask_each(lambda e, X: margin(e, X, self.bound), X)
         if self.thresholds is None:
             return margins
@@ -99,17 +99,19 @@ class EstimatorStore(ColumnStore):
             sizes == 0, TINY_MARGIN, sizes
         )
 
-    def bits(self, X: Any, margins: FloatArray) -> NDArray[np.int8]:
+    def bits(self, X: Rows, margins: FloatArray) -> NDArray[np.int8]:
         if self.thresholds is None and not all(map(predicts_by_sign, self.estimators)):
             margins = self._ask_each(predicted_bits, X) * (margins != 0)
         return super().bits(X, margins)
 
-    def log_odds(self, X: Any) -> FloatArray:
+    def log_odds(self, X: Rows) -> FloatArray:
         from_logs = not self.bound
         odds = self._ask_each(lambda e, X: read_log_odds(e, X, from_logs=from_logs), X)
         return (self.bound or BOUND)(odds)
 
-    def _ask_each(self, ask: Callable[[Any, Any], FloatArray], X: Any) -> FloatArray:
+    def _ask_each(
+        self, ask: Callable[[Estimator, Rows], FloatArray], X: Rows
+    ) -> FloatArray:
         answers = np.empty((len(self.estimators), num_samples(X)))
         for index, estimator in enumerate(self.estimators):
             own = X if self.kernel_columns is None else X[:, self.kernel_columns[index]]
@@ -117,7 +119,7 @@ class EstimatorStore(ColumnStore):
         return answers.T
 
 
-def _has_true_logarithms(estimator: Any, X: Any) -> bool:
+def _has_true_logarithms(estimator: Estimator, X: Rows) -> bool:
     """Whether the margins can come from ``predict_log_proba``.
 
     A tree's is only the logarithm of a share of votes, and is often infinite.

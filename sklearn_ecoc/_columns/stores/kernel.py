@@ -11,7 +11,7 @@ from sklearn.svm import SVC, NuSVC
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from ..._runtime.sklearn_private import fitted_gamma
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import Estimator, FloatArray, IntArray, Rows
 from ..margin import off_threshold
 from .base import ColumnStore, flat
 from .estimators import EstimatorStore
@@ -31,7 +31,7 @@ class KernelStore(ColumnStore):
     min_rows = 512
     per_column = ("intercepts",)
 
-    def __init__(self, estimators: Iterable[Any]) -> None:
+    def __init__(self, estimators: Iterable[Estimator]) -> None:
         self.stripped = StrippedEstimators(("support_vectors_",))
         self.supports: list[IntArray] = []
         numbers: dict[bytes, int] = {}
@@ -80,7 +80,7 @@ class KernelStore(ColumnStore):
         shape = (len(columns), len(used))
         return used, sparse.csr_array((weights, positions, ends), shape)
 
-    def estimator(self, index: int) -> Any:
+    def estimator(self, index: int) -> Estimator:
         vectors = self.vectors[self.supports[index]]
         return self.stripped.build(index, support_vectors_=vectors)
 
@@ -92,7 +92,7 @@ class KernelStore(ColumnStore):
     def scratch_size(self) -> int:
         return self.vectors.shape[0]
 
-    def _margins(self, X: Any) -> FloatArray:
+    def _margins(self, X: Rows) -> FloatArray:
         svm = self.stripped.template
         X = X.astype(np.float64, copy=False)
         if svm.kernel == "rbf":
@@ -120,7 +120,7 @@ class KernelStore(ColumnStore):
         gamma = max(group[0] for group in self.groups)
         return bool(gamma * self.squared_norms.max(initial=0) <= _MAX_EXPONENT)
 
-    def _rbf_exponents(self, X: Any) -> FloatArray:
+    def _rbf_exponents(self, X: Rows) -> FloatArray:
         """-|v - x|^2 in base 2, whose powers are a little cheaper than e's."""
         shift = 0.0
         if self.centre is not None:

@@ -4,7 +4,7 @@ One that a later scikit-learn adds may change how an estimator fits or predicts,
 rules out the fast paths until it has been looked into and listed here.
 """
 
-from typing import Any
+from ..._runtime.types import Estimator
 
 _KNOWN = {
     "ElasticNet": (
@@ -88,7 +88,7 @@ _KNOWN = {
 }
 
 
-def unknown_params(estimator: Any) -> list[str]:
+def unknown_params(estimator: Estimator) -> list[str]:
     """Those that are not listed, of an estimator whose class has a fast path."""
     known = _KNOWN[type(estimator).__name__].split()
     return [name for name in estimator.get_params(deep=False) if name not in known]

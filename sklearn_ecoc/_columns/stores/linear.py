@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC, LinearSVR
 
 from ..._inputs.frames.rows import protected
 from ..._runtime.chunks import chunks
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import Estimator, FloatArray, IntArray, Rows
 from ..margin import off_threshold
 from .base import ColumnStore, flat
 from .stripped import StrippedEstimators
@@ -45,7 +45,7 @@ class LinearStore(ColumnStore):
 
     per_column: tuple[str, ...] = ("weights", "intercepts")
 
-    def __init__(self, first: Any, n_columns: int, is_regressor: bool) -> None:
+    def __init__(self, first: Estimator, n_columns: int, is_regressor: bool) -> None:
         # d x l, with each column's together, so that a few columns are quick to read.
         shape = (flat(first.coef_).size, n_columns)
         self.weights = np.zeros(shape, first.coef_.dtype, order="F")
@@ -55,7 +55,9 @@ class LinearStore(ColumnStore):
         self.stripped = StrippedEstimators(("coef_", "intercept_"))
 
     @classmethod
-    def collect(cls, fitted: Iterable[Any], n_columns: int, is_regressor: bool) -> Self:
+    def collect(
+        cls, fitted: Iterable[Estimator], n_columns: int, is_regressor: bool
+    ) -> Self:
         fitted = iter(fitted)
         first = next(fitted)
         store = cls(first, n_columns, is_regressor)
@@ -66,7 +68,7 @@ class LinearStore(ColumnStore):
         return store
 
     @classmethod
-    def like(cls, example: Any, n_columns: int, is_regressor: bool) -> Self:
+    def like(cls, example: Estimator, n_columns: int, is_regressor: bool) -> Self:
         """A store for a solver to fill, whose estimators are otherwise the example."""
         store = cls(example, n_columns, is_regressor)
         store.stripped.add(example)
@@ -104,12 +106,12 @@ class LinearStore(ColumnStore):
     def _coef(self, columns: Any) -> FloatArray:
         return self.weights.T[columns]
 
-    def margins(self, X: Any, columns: IntArray | None = None) -> FloatArray:
+    def margins(self, X: Rows, columns: IntArray | None = None) -> FloatArray:
         if columns is None or sparse.issparse(X):
             return super().margins(X, columns)
         return self._to_margins(X @ self._coef(columns).T, self.intercepts[columns])
 
-    def margins_at(self, X: Any, rows: IntArray, columns: IntArray) -> FloatArray:
+    def margins_at(self, X: Rows, rows: IntArray, columns: IntArray) -> FloatArray:
         if sparse.issparse(X):
             return super().margins_at(X, rows, columns)
         products = np.empty(len(rows))
@@ -123,7 +125,7 @@ class LinearStore(ColumnStore):
         store.stripped = self.stripped.take(columns)
         return store
 
-    def estimator(self, index: int) -> Any:
+    def estimator(self, index: int) -> Estimator:
         coef_shape, intercept_shape = self.shapes
         coef = self._coef([index]).reshape(coef_shape)
         intercept = np.full(intercept_shape, self.intercepts[index], coef.dtype)
@@ -136,7 +138,7 @@ class LinearStore(ColumnStore):
             return protected(self.intercepts[:, None])
         return super().stacked(attribute)
 
-    def _margins(self, X: Any) -> FloatArray:
+    def _margins(self, X: Rows) -> FloatArray:
         if sparse.issparse(X):
             product = sparse_product(X, self.weights)
         else:
@@ -153,7 +155,7 @@ class LinearStore(ColumnStore):
         return off_threshold(margins, -1)
 
 
-def sparse_product(X: Any, weights: FloatArray) -> Any:
+def sparse_product(X: Rows, weights: FloatArray) -> Any:
     if np.can_cast(X.dtype, weights.dtype) and weights.flags.c_contiguous:
         return X @ weights
     # SciPy would copy all coefficients at once, into X's type and its own order.
@@ -174,7 +176,7 @@ class LinearRegressionStore(LinearStore):
             [first.singular_values, second.singular_values]
         )
 
-    def estimator(self, index: int) -> Any:
+    def estimator(self, index: int) -> Estimator:
         estimator = super().estimator(index)
         estimator.singular_ = self.singular_values[:, index].copy()
         return estimator

@@ -1,10 +1,8 @@
 """Naive Bayes: each set of classes that is a side of some column is held once."""
 
-from typing import Any
-
 import numpy as np
 
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import Estimator, FloatArray, IntArray, Rows
 from ..log_odds import made_finite
 from ..margin import off_threshold
 from .base import PooledStore
@@ -19,7 +17,7 @@ class GaussianStore(PooledStore):
 
     def __init__(
         self,
-        example: Any,
+        example: Estimator,
         sides: IntArray,
         moments: tuple[FloatArray, ...],
         epsilons: FloatArray,
@@ -29,7 +27,7 @@ class GaussianStore(PooledStore):
         self.sides, self.epsilons = sides, epsilons
         self.totals, self.means, self.variances = moments
 
-    def estimator(self, index: int) -> Any:
+    def estimator(self, index: int) -> Estimator:
         sides, epsilon = self.sides[:, index], self.epsilons[index]
         return self.stripped.build(
             index,
@@ -47,7 +45,7 @@ class GaussianStore(PooledStore):
     def scratch_size(self) -> int:
         return self.means.shape[1]
 
-    def _margins(self, X: Any) -> FloatArray:
+    def _margins(self, X: Rows) -> FloatArray:
         n_columns = len(self.epsilons)
         flat_sides = self.sides.ravel()
         uses = np.split(np.argsort(flat_sides), np.cumsum(np.bincount(flat_sides))[:-1])
@@ -68,7 +66,11 @@ class MultinomialStore(PooledStore):
     bound = None
 
     def __init__(
-        self, example: Any, sides: IntArray, totals: FloatArray, counts: FloatArray
+        self,
+        example: Estimator,
+        sides: IntArray,
+        totals: FloatArray,
+        counts: FloatArray,
     ) -> None:
         self.stripped = StrippedEstimators(("feature_count_", "feature_log_prob_"))
         self.stripped.add(example)
@@ -78,7 +80,7 @@ class MultinomialStore(PooledStore):
         # d x sides, since SciPy would copy the transpose for every sparse product.
         self.log_probs = np.ascontiguousarray(log_probs.T)
 
-    def estimator(self, index: int) -> Any:
+    def estimator(self, index: int) -> Estimator:
         sides = self.sides[:, index]
         log_priors = self._log_totals()[sides]
         return self.stripped.build(
@@ -96,7 +98,7 @@ class MultinomialStore(PooledStore):
     def scratch_size(self) -> int:
         return len(self.totals)
 
-    def _margins(self, X: Any) -> FloatArray:
+    def _margins(self, X: Rows) -> FloatArray:
         log_joint = np.ascontiguousarray((X @ self.log_probs + self._log_totals()).T)
         negative, positive = self.sides
         log_odds = log_joint[positive] - log_joint[negative]

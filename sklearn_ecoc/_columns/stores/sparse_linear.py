@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._runtime.chunks import chunks
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import Estimator, FloatArray, IntArray, Matrix, Rows
 from .base import ColumnStore, flat
 from .linear import LinearStore, sparse_product
 
@@ -23,7 +23,9 @@ class SparseLinearStore(LinearStore):
     """
 
     @classmethod
-    def collect(cls, fitted: Iterable[Any], n_columns: int, is_regressor: bool) -> Self:
+    def collect(
+        cls, fitted: Iterable[Estimator], n_columns: int, is_regressor: bool
+    ) -> Self:
         fitted = iter(fitted)
         store, values, features = cls(first := next(fitted), 0, is_regressor), [], []
         store.intercepts = np.empty(n_columns)
@@ -40,9 +42,9 @@ class SparseLinearStore(LinearStore):
     @classmethod
     def of_parts(
         cls,
-        example: Any,
+        example: Estimator,
         n_columns: int,
-        parts: Iterable[tuple[IntArray, Any, FloatArray]],
+        parts: Iterable[tuple[IntArray, Matrix, FloatArray]],
     ) -> Self:
         """From batches of column numbers, sparse coefficients and intercepts."""
         store = cls.like(example, 0, is_regressor=False)
@@ -67,7 +69,7 @@ class SparseLinearStore(LinearStore):
         self.rare = by_feature
         return self
 
-    def coefficients(self) -> Any:
+    def coefficients(self) -> Matrix:
         return (sparse.csr_array(self.weights)[self.slots] + self.rare).T.tocsr()
 
     def _coef(self, columns: Any) -> FloatArray:
@@ -86,17 +88,17 @@ class SparseLinearStore(LinearStore):
     def _join_weights(self, first: Any, second: Any) -> None:
         self._holding(sparse.vstack([first.coefficients(), second.coefficients()]))
 
-    def margins(self, X: Any, columns: IntArray | None = None) -> FloatArray:
+    def margins(self, X: Rows, columns: IntArray | None = None) -> FloatArray:
         return ColumnStore.margins(self, X, columns)
 
-    def margins_at(self, X: Any, rows: IntArray, columns: IntArray) -> FloatArray:
+    def margins_at(self, X: Rows, rows: IntArray, columns: IntArray) -> FloatArray:
         margins = np.empty(len(rows))
         for part in chunks(X.shape[0], len(self), at_least=self.min_rows):
             own = np.flatnonzero((part.start <= rows) & (rows < part.stop))
             margins[own] = self.margins(X[part])[rows[own] - part.start, columns[own]]
         return margins
 
-    def _margins(self, X: Any) -> FloatArray:
+    def _margins(self, X: Rows) -> FloatArray:
         X = X if sparse.issparse(X) else sparse.csr_array(X)
         shape = (X.shape[0], len(self.weights))
         common = sparse.csr_array((X.data, self.slots[X.indices], X.indptr), shape)

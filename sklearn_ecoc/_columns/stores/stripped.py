@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from ..._runtime.types import IntArray
+from ..._runtime.types import Estimator, IntArray
 
 
 class StrippedEstimators:
@@ -17,10 +17,10 @@ class StrippedEstimators:
 
     def __init__(self, held_elsewhere: tuple[str, ...]) -> None:
         self.held_elsewhere = held_elsewhere
-        self.template: Any = None
+        self.template: Estimator = None
         self.differences: list[dict[str, Any]] = []
 
-    def add(self, estimator: Any) -> None:
+    def add(self, estimator: Estimator) -> None:
         state = {
             name: value
             for name, value in vars(estimator).items()
@@ -55,7 +55,7 @@ class StrippedEstimators:
     def _difference(self, index: int) -> dict[str, Any]:
         return self.differences[index] if index < len(self.differences) else {}
 
-    def build(self, index: int, **attributes: Any) -> Any:
+    def build(self, index: int, **attributes: Any) -> Estimator:
         estimator = copy.deepcopy(self.template)
         vars(estimator).update(copy.deepcopy(self._difference(index)), **attributes)
         return estimator

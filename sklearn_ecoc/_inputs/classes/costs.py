@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ..._runtime.options import check_option
 from ..._runtime.sklearn_private import num_samples
-from ..._runtime.types import FloatArray
+from ..._runtime.types import CostSpec, FloatArray, Rows, Value
 from ..frames.cells import MISSING
 from ..frames.headers import is_frame
 from ..frames.rows import protected
@@ -23,10 +23,10 @@ class CostMatrix(NamedTuple):
     #: One table, or one for each sample.
     costs: FloatArray
     #: The classes in their order, and then any other actions in the user's.
-    actions: list[Any]
+    actions: list[Value]
 
 
-def costs_at(cost_matrix: Any, X: Any) -> tuple[Any, int | None]:
+def costs_at(cost_matrix: CostSpec, X: Rows) -> tuple[Any, int | None]:
     """What a function of X gives, and for how many samples. Other costs stay."""
     if X is None or not callable(cost_matrix):
         return cost_matrix, None
@@ -34,9 +34,9 @@ def costs_at(cost_matrix: Any, X: Any) -> tuple[Any, int | None]:
 
 
 def read_costs(
-    cost_matrix: Any,
+    cost_matrix: CostSpec,
     classes: NDArray[Any],
-    order: list[Any] | None = None,
+    order: list[Value] | None = None,
     n_samples: int | None = None,
 ) -> CostMatrix:
     """Read a distance's name, an array in the order of ``classes``, or a table.
@@ -72,7 +72,7 @@ def read_costs(
     return CostMatrix(costs, actions)
 
 
-def _distances(classes: NDArray[Any], order: list[Any] | None) -> FloatArray:
+def _distances(classes: NDArray[Any], order: list[Value] | None) -> FloatArray:
     """Between the ranks of the classes in a stated order, or else their values."""
     places: NDArray[Any] = classes
     if order is not None:
@@ -115,7 +115,7 @@ def _labelled_costs(table: ClassTable, classes: NDArray[Any]) -> CostMatrix:
 
 
 def _square_costs(
-    cost_matrix: Any, classes: NDArray[Any], order: list[Any] | None
+    cost_matrix: CostSpec, classes: NDArray[Any], order: list[Value] | None
 ) -> CostMatrix:
     if is_frame(cost_matrix):
         raise ValueError(

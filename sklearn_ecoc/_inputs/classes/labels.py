@@ -12,7 +12,7 @@ from scipy import sparse
 from sklearn.utils import column_or_1d
 
 from ..._runtime.options import LIKELY_CAUSE
-from ..._runtime.types import IntArray
+from ..._runtime.types import IntArray, Labels, Value
 from ..frames.cells import (
     MISSING,
     as_cells,
@@ -34,7 +34,7 @@ _MULTI_LABEL = (
 )
 
 
-def encode_labels(y: Any, name: str = "y") -> tuple[NDArray[Any], IntArray]:
+def encode_labels(y: Labels, name: str = "y") -> tuple[NDArray[Any], IntArray]:
     """The sorted classes, of any type that can be sorted, and each row's number."""
     classes, numbers = _encode(y, name)
     if (
@@ -70,7 +70,7 @@ def _warn_of_slips(classes: list[str], sizes: IntArray) -> None:
                 )
 
 
-def _encode(y: Any, name: str) -> tuple[NDArray[Any], IntArray]:
+def _encode(y: Labels, name: str) -> tuple[NDArray[Any], IntArray]:
     labels = _vector(y, name)
     try:
         # Hashing Python objects is far quicker than sorting them all.
@@ -103,20 +103,20 @@ def encode_together(**vectors: Any) -> tuple[NDArray[Any], list[IntArray]]:
     return classes, list(map(np.take, parts, numbers))
 
 
-def label_keys(labels: Any) -> list[Any]:
+def label_keys(labels: Labels) -> list[Value]:
     """Labels as values that are equal whichever library or time unit held them."""
     if isinstance(labels, np.ndarray) and labels.dtype.kind not in "OmM":
         return labels.tolist()
     return list(map(as_key, labels))
 
 
-def find_labels(labels: Any, classes: Any) -> IntArray:
+def find_labels(labels: Labels, classes: Labels) -> IntArray:
     """The position of each of a few labels among the classes, or ``MISSING``."""
     position = {key: number for number, key in enumerate(label_keys(classes))}
     return np.array([position.get(key, MISSING) for key in label_keys(labels)], np.intp)
 
 
-def class_numbers(y: Any, classes: NDArray[Any], name: str = "y") -> IntArray:
+def class_numbers(y: Labels, classes: NDArray[Any], name: str = "y") -> IntArray:
     """Each label's position among known classes."""
     labels, numbers = _encode(y, name)
     positions = find_labels(labels, classes)
@@ -146,7 +146,7 @@ def renumbering_hint(found: Any, named: Any) -> str:
     )
 
 
-def kind_of(label: Any) -> str:
+def kind_of(label: Value) -> str:
     """Either "text" or "number", or the name of any other type."""
     key = as_key(label)
     if isinstance(key, Real | Decimal) and not isinstance(key, np.timedelta64):
@@ -155,7 +155,7 @@ def kind_of(label: Any) -> str:
 
 
 def with_extra_labels(
-    classes: NDArray[Any], extra: list[Any], name: str
+    classes: NDArray[Any], extra: list[Value], name: str
 ) -> NDArray[Any]:
     """The classes, then other labels of their kind, in a type that holds them all."""
     if not extra:
@@ -180,14 +180,14 @@ def require_two_classes(classes: NDArray[Any]) -> None:
         raise ValueError(f"y has {found}; at least two classes are needed.")
 
 
-def listed(labels: Any, at_most: int = 10) -> str:
+def listed(labels: Labels, at_most: int = 10) -> str:
     """Labels as a list for a message, cut short if there are many."""
     labels = labels if isinstance(labels, np.ndarray) else list(labels)
     more = f" and {len(labels) - at_most} more" if len(labels) > at_most else ""
     return f"{label_keys(labels[:at_most])}{more}"
 
 
-def _vector(y: Any, name: str) -> NDArray[Any]:
+def _vector(y: Labels, name: str) -> NDArray[Any]:
     """The labels of a list, array, series or single column."""
     # An estimator's target must give the error and warning that scikit-learn expects.
     is_target = name == "y"
@@ -234,7 +234,7 @@ def _check_discrete(distinct: Any, indices: IntArray, name: str) -> None:
             )
 
 
-def _typed(classes: list[Any], from_list: bool) -> NDArray[Any]:
+def _typed(classes: list[Value], from_list: bool) -> NDArray[Any]:
     """Classes in NumPy's own type where that loses nothing, and else as objects."""
     if all(isinstance(c, np.datetime64 | np.timedelta64) for c in classes):
         return np.array(classes)

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._runtime.types import FloatArray
+from ..._runtime.types import FloatArray, Value
 from .tables import check_unlabelled, class_positions
 
 
 def read_prior(
-    prior: Any, classes: NDArray[Any], name: str, order: list[Any] | None = None
+    prior: Any, classes: NDArray[Any], name: str, order: list[Value] | None = None
 ) -> FloatArray:
     """Each class's share, from "uniform", an array in their order, or a mapping.
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ..._runtime.types import IntArray
+from ..._runtime.types import IntArray, Value
 from ..frames.cells import MISSING
 from ..frames.headers import column_names, row_names
 from .labels import find_labels, label_keys, listed, renumbering_hint
@@ -73,7 +73,7 @@ def read_table(table: Any, name: str) -> ClassTable | None:
 
 
 def check_unlabelled(
-    name: str, classes: NDArray[Any], order: list[Any] | None, advice: str
+    name: str, classes: NDArray[Any], order: list[Value] | None, advice: str
 ) -> None:
     """Refuse an array by class, if it may follow y's ``order`` and not ``classes``."""
     if order is None:
@@ -86,7 +86,7 @@ def check_unlabelled(
         )
 
 
-def class_positions(labels: list[Any], classes: NDArray[Any], name: str) -> IntArray:
+def class_positions(labels: list[Value], classes: NDArray[Any], name: str) -> IntArray:
     """Where each class is among the labels of ``name``, a table's rows or columns."""
     if repeated := [key for key, n in Counter(label_keys(labels)).items() if n > 1]:
         raise ValueError(f"The {name} repeat the labels {listed(repeated)}.")

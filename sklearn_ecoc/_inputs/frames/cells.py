@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.utils import check_array
 
-from ..._runtime.types import IntArray
+from ..._runtime.types import IntArray, Labels, Rows, Series, Value
 from .headers import check_frame, column_names, is_frame
 
 MISSING = -1
@@ -46,7 +46,7 @@ class Feature(NamedTuple):
     ordered: bool
 
 
-def check_table(X: Any) -> Any:
+def check_table(X: Rows) -> Rows:
     """X as a frame or a two-dimensional array, with each value's type intact."""
     if is_frame(X):
         check_frame(X)
@@ -55,16 +55,16 @@ def check_table(X: Any) -> Any:
     return check_array(cells, dtype=None, ensure_all_finite=False, input_name="X")
 
 
-def is_categorical(series: Any) -> bool:
+def is_categorical(series: Series) -> bool:
     """Whether the dtype declares the values to be levels, even if they are numbers."""
     return isinstance(_dtype(series), nw.Categorical | nw.Enum)
 
 
-def has_time_zone(series: Any) -> bool:
+def has_time_zone(series: Series) -> bool:
     return getattr(_dtype(series), "time_zone", None) is not None
 
 
-def category_order(y: Any) -> list[Any] | None:
+def category_order(y: Labels) -> list[Value] | None:
     """The levels of an ordered categorical, polars enum or Arrow dictionary."""
     # Labels also come as bare arrays and indexes, which narwhals does not read.
     y = _lone_column(y)
@@ -72,12 +72,12 @@ def category_order(y: Any) -> list[Any] | None:
     if getattr(dtype, "ordered", False) or isinstance(_dtype(y), nw.Enum):
         return list(map(as_key, as_cells(dtype.categories)))
     if hasattr(dtype, "pyarrow_dtype"):
-        y = getattr(y, "array", y).__arrow_array__()
+        y = (y.array if hasattr(y, "array") else y).__arrow_array__()
     is_ordered = getattr(getattr(y, "type", None), "ordered", False)
     return _dictionary_order(y) if is_ordered else None
 
 
-def _dictionary_order(arrow: Any) -> list[Any]:
+def _dictionary_order(arrow: Any) -> list[Value]:
     # Each chunk has a dictionary of its own, which may lack some levels.
     order: TopologicalSorter[Any] = TopologicalSorter()
     for chunk in getattr(arrow, "chunks", [arrow]):
@@ -128,14 +128,14 @@ def as_cells(values: Any) -> NDArray[Any]:
     return cells
 
 
-def feature_cells(series: Any) -> NDArray[Any]:
+def feature_cells(series: Series) -> NDArray[Any]:
     """A feature's cells, with times in UTC."""
     if getattr(getattr(series, "dtype", None), "tz", None) is not None:
         series = series.dt.tz_convert(None)  # the other libraries give UTC anyway
     return as_cells(series)
 
 
-def read_feature(name: str, series: Any) -> Feature:
+def read_feature(name: Any, series: Series) -> Feature:
     """Encode a series or a one-dimensional array."""
     cells = feature_cells(series)
     if cells.dtype.kind == "c" or cells.ndim != 1:
@@ -172,7 +172,7 @@ def encode_objects(objects: Iterable[Any]) -> tuple[list[Any], IntArray]:
     return distinct, np.where(present, positions, MISSING)[indices]
 
 
-def is_missing(value: Any) -> bool:
+def is_missing(value: Value) -> bool:
     """Whether a value is None, NaN, NaT or pandas' NA."""
     try:
         return value is None or bool(value != value)
@@ -180,14 +180,14 @@ def is_missing(value: Any) -> bool:
         return True
 
 
-def as_builtin(value: Any) -> Any:
+def as_builtin(value: Value) -> Value:
     """Unwrap a NumPy scalar, unless that would change how it reads or compares."""
     if isinstance(value, np.datetime64 | np.timedelta64 | np.float32 | np.float16):
         return value
     return value.item() if isinstance(value, np.generic) else value
 
 
-def as_key(value: Any) -> Any:
+def as_key(value: Value) -> Value:
     """A value that hashes and compares alike however it was stored.
 
     A time becomes a NumPy time, in UTC and in the coarsest unit that holds it.
@@ -209,7 +209,7 @@ def as_key(value: Any) -> Any:
     return next((whole for whole in coarser if whole == time), time)
 
 
-def as_numbers(objects: list[Any]) -> NDArray[Any]:
+def as_numbers(objects: list[Value]) -> NDArray[Any]:
     """Real numbers as an array, in which no integer is rounded."""
     numbers = np.array(objects)
     if numbers.dtype == object:
@@ -226,7 +226,7 @@ def as_numbers(objects: list[Any]) -> NDArray[Any]:
     return whole
 
 
-def format_value(value: Any) -> str:
+def format_value(value: Value) -> str:
     """The shortest text that gives a value in full."""
     if isinstance(value, np.datetime64):
         return str(np.datetime_as_string(value, unit="auto"))
@@ -256,7 +256,7 @@ def encode_array(cells: NDArray[Any]) -> tuple[NDArray[Any], IntArray]:
     return values, indices
 
 
-def _as_numbers_or_times(objects: list[Any]) -> NDArray[Any] | None:
+def _as_numbers_or_times(objects: list[Value]) -> NDArray[Any] | None:
     """The objects as an array of numbers or times, if all are of one such kind."""
     types = set(map(type, objects))
 
@@ -274,13 +274,13 @@ def _as_numbers_or_times(objects: list[Any]) -> NDArray[Any] | None:
     return as_numbers(objects) if all_are(Real, Decimal) else None
 
 
-def _lone_column(table: Any) -> Any:
+def _lone_column(table: Rows) -> Series:
     """The column of a frame that has just one; anything else as it is."""
     is_lone = len(getattr(table, "shape", ())) == 2 and len(column_names(table)) == 1
     return table[column_names(table)[0]] if is_lone else table
 
 
-def _dtype(series: Any) -> Any:
+def _dtype(series: Series) -> Any:
     """A series' type in narwhals' terms; None for anything else."""
     series = nw.from_native(series, series_only=True, pass_through=True)
     return series.dtype if isinstance(series, nw.Series) else None

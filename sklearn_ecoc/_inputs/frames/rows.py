@@ -1,7 +1,6 @@
 """Take rows of X, whatever its type, and never let the user's copy change."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -9,11 +8,11 @@ from sklearn.utils import check_array, indexable
 from sklearn.utils.validation import validate_data
 
 from ..._runtime.sklearn_private import safe_indexing
-from ..._runtime.types import IntArray
+from ..._runtime.types import Estimator, IntArray, Rows
 from .headers import batch_as_table, is_arrow
 
 
-def as_rows(X: Any, *, pairwise: bool) -> Any:
+def as_rows(X: Rows, *, pairwise: bool) -> Rows:
     """X as it came, except where its rows could not be taken or safely shared."""
     if pairwise:
         X = check_array(X, accept_sparse=True, ensure_all_finite=False, input_name="X")
@@ -29,7 +28,7 @@ def as_rows(X: Any, *, pairwise: bool) -> Any:
     return X
 
 
-def take_rows(X: Any, rows: IntArray | slice) -> Any:
+def take_rows(X: Rows, rows: IntArray | slice) -> Rows:
     if isinstance(X, np.ndarray):
         return X[rows]
     if is_arrow(X):  # which scikit-learn 1.6 cannot index
@@ -37,7 +36,7 @@ def take_rows(X: Any, rows: IntArray | slice) -> Any:
     return safe_indexing(X, rows)
 
 
-def protected(X: Any) -> Any:
+def protected(X: Rows) -> Rows:
     """A read-only view or a copy of X, for an estimator that may work in place."""
     if isinstance(X, np.ndarray) and _has_finite_sum(X):
         view = X.view()
@@ -46,20 +45,20 @@ def protected(X: Any) -> Any:
     return X.copy() if hasattr(X, "copy") else X
 
 
-def _has_finite_sum(X: Any) -> bool:
+def _has_finite_sum(X: Rows) -> bool:
     # Otherwise scikit-learn's trees look for NaN with code that needs a writable array.
     with np.errstate(over="ignore", invalid="ignore"):
         return X.dtype.kind != "f" or bool(np.isfinite(X.sum()))
 
 
-def record_features(model: Any, X: Any, fitted: Iterator[Any]) -> None:
+def record_features(model: Estimator, X: Rows, fitted: Iterator[Estimator]) -> None:
     """Set ``n_features_in_`` and ``feature_names_in_`` where X has features."""
     # A list of lists is a table only if the estimator says so: it may hold tokens.
     if not isinstance(X, list | tuple) or hasattr(next(fitted, None), "n_features_in_"):
         validate_data(model, X, skip_check_array=True)
 
 
-def check_features(model: Any, X: Any) -> None:
+def check_features(model: Estimator, X: Rows) -> None:
     """Check that X has the features that the model was fitted on."""
     n_features = getattr(model, "n_features_in_", None)
     shape = getattr(X, "shape", ())

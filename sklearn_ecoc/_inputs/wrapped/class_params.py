@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.ensemble import BaggingClassifier, StackingClassifier, VotingClassifier
 
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import Estimator, FloatArray, IntArray
 from ..classes.labels import label_keys, listed
 from ..classes.relabelling import Relabelling, per_class
 from ..classes.tables import two_sided_columns
@@ -37,7 +37,7 @@ class ClassParams:
     class. A search's candidates have the name that they would have once chosen.
     """
 
-    def __init__(self, estimator: Any, classes: NDArray[Any]) -> None:
+    def __init__(self, estimator: Estimator, classes: NDArray[Any]) -> None:
         self.estimator = estimator
         self.weights: dict[str, FloatArray] = {}
         self._has_any = False
@@ -71,7 +71,7 @@ class ClassParams:
 
 
 def class_params_for(
-    estimator: Any, classes: NDArray[Any], seen: IntArray, labels: NDArray[Any]
+    estimator: Estimator, classes: NDArray[Any], seen: IntArray, labels: NDArray[Any]
 ) -> dict[str, Any]:
     """What to set on a multi-class estimator that knows class j as ``labels[j]``.
 
@@ -94,7 +94,7 @@ def class_params_for(
     return replaced_params(clone(estimator, safe=False), replace)
 
 
-def params_that_weigh_classes(estimator: Any) -> list[str]:
+def params_that_weigh_classes(estimator: Estimator) -> list[str]:
     """The full names of those that are set to favour some class, at any depth."""
     names = []
 
@@ -107,7 +107,7 @@ def params_that_weigh_classes(estimator: Any) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def warn_of_undone_weights(estimator: Any, name: str = "estimator") -> None:
+def warn_of_undone_weights(estimator: Estimator, name: str = "estimator") -> None:
     """For an estimator whose outputs are about to be calibrated."""
     if names := params_that_weigh_classes(estimator):
         warnings.warn(
@@ -135,13 +135,13 @@ def _kind(name: str) -> str:
     return name.rpartition("__")[2]
 
 
-def _recode(name: str, value: Any, owner: Any, relabelling: Relabelling) -> Any:
+def _recode(name: str, value: Any, owner: Estimator, relabelling: Relabelling) -> Any:
     recoder = _RECODERS.get(_kind(name))
     return value if recoder is None else recoder(name, value, owner, relabelling)
 
 
 def _weights(
-    name: str, value: Any, owner: Any, classes: NDArray[Any]
+    name: str, value: Any, owner: Estimator, classes: NDArray[Any]
 ) -> FloatArray | None:
     """A weight for each class, if this is a parameter that gives them."""
     if _kind(name) not in ("class_weight", "class_weights"):
@@ -170,7 +170,9 @@ def _weights(
     return None
 
 
-def _class_weight(name: str, value: Any, owner: Any, relabelling: Relabelling) -> Any:
+def _class_weight(
+    name: str, value: Any, owner: Estimator, relabelling: Relabelling
+) -> Any:
     weights = _weights(name, value, owner, relabelling.classes)
     if weights is None:
         return value

@@ -1,17 +1,15 @@
 """Read a fitted classifier's score for each class."""
 
-from typing import Any
-
 import numpy as np
 
 from ..._runtime.chunks import sample_of
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import Estimator, FloatArray, IntArray, Rows
 from ..classes.labels import class_numbers
 from ..frames.rows import as_rows, protected, take_rows
 from .estimators import outer_layers
 
 
-def class_scores(classifier: Any, X: Any, *, verify: bool = True) -> FloatArray:
+def class_scores(classifier: Estimator, X: Rows, *, verify: bool = True) -> FloatArray:
     """Probabilities if it has them, else margins, in the order of its ``classes_``.
 
     With two classes, the margins may be a single vector for the second. ``verify``
@@ -30,7 +28,7 @@ def class_scores(classifier: Any, X: Any, *, verify: bool = True) -> FloatArray:
     return margins
 
 
-def probabilities_of(classifier: Any, X: Any) -> FloatArray:
+def probabilities_of(classifier: Estimator, X: Rows) -> FloatArray:
     """A column for each class. Some give only the second of two classes'."""
     chances = np.asarray(classifier.predict_proba(protected(X)))
     chances = chances.reshape(len(chances), -1)
@@ -40,7 +38,7 @@ def probabilities_of(classifier: Any, X: Any) -> FloatArray:
     return np.hstack([1 - chances, chances]) if is_one_of_two else chances
 
 
-def in_order_of_scores(classifier: Any, seen: IntArray) -> IntArray:
+def in_order_of_scores(classifier: Estimator, seen: IntArray) -> IntArray:
     """The sorted classes that it was fitted to, in the order of its ``classes_``.
 
     Not all sort them: CatBoost follows its ``class_names``.
@@ -49,7 +47,7 @@ def in_order_of_scores(classifier: Any, seen: IntArray) -> IntArray:
     return seen[np.argsort(np.argsort(own))] if len(own) == len(seen) else seen
 
 
-def _refuse_other_scores(classifier: Any, X: Any, margins: FloatArray) -> None:
+def _refuse_other_scores(classifier: Estimator, X: Rows, margins: FloatArray) -> None:
     """With three classes there are three pairs, so the shape would not tell."""
     says_so = any(
         getattr(layer, "decision_function_shape", None) == "ovo"
@@ -68,7 +66,7 @@ def _refuse_other_scores(classifier: Any, X: Any, margins: FloatArray) -> None:
         )
 
 
-def _contradict_predict(classifier: Any, X: Any, margins: FloatArray) -> bool:
+def _contradict_predict(classifier: Estimator, X: Rows, margins: FloatArray) -> bool:
     """Whether, on a few rows, the margins cannot be what ``predict`` goes by.
 
     Thresholds and tie-breaks may move predictions off the argmax. But class i's lead

@@ -11,18 +11,18 @@ from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.utils import Tags, check_random_state, get_tags
 
-from ..._runtime.types import IntArray
+from ..._runtime.types import Estimator, IntArray, Rows, Seed
 from ..frames.rows import protected
 
 _INNER_ESTIMATORS = ("best_estimator_", "final_estimator_", "estimator_", "estimator")
 
 
-def tags_of(estimator: Any) -> Tags:
+def tags_of(estimator: Estimator) -> Tags:
     has_tags = hasattr(estimator, "__sklearn_tags__")
     return get_tags(estimator if has_tags else BaseEstimator())
 
 
-def params_named(estimator: Any, name: str) -> dict[str, Any]:
+def params_named(estimator: Estimator, name: str) -> dict[str, Any]:
     """The parameters of that name at any depth, by their full names."""
     params = estimator.get_params() if hasattr(estimator, "get_params") else {}
     return {
@@ -32,16 +32,18 @@ def params_named(estimator: Any, name: str) -> dict[str, Any]:
     }
 
 
-def unfitted_copy(estimator: Any, params: dict[str, Any]) -> Any:
+def unfitted_copy(estimator: Estimator, params: dict[str, Any]) -> Estimator:
     copy = clone(estimator, safe=False)
     return copy.set_params(**params) if params else copy
 
 
-def draw_seed(random_state: Any) -> int:
+def draw_seed(random_state: Seed) -> int:
     return int(check_random_state(random_state).randint(np.iinfo(np.int32).max))
 
 
-def draw_seeds(estimator: Any, rng: Any, n_copies: int) -> dict[str, IntArray]:
+def draw_seeds(
+    estimator: Estimator, rng: np.random.RandomState | None, n_copies: int
+) -> dict[str, IntArray]:
     """Seeds for copies of the estimator, for each part that has no seed of its own."""
     return {
         name: rng.randint(np.iinfo(np.int32).max, size=n_copies, dtype=np.int32)
@@ -50,14 +52,14 @@ def draw_seeds(estimator: Any, rng: Any, n_copies: int) -> dict[str, IntArray]:
     }
 
 
-def seeded_copy(estimator: Any, rng: Any) -> Any:
+def seeded_copy(estimator: Estimator, rng: np.random.RandomState | None) -> Estimator:
     seeds = draw_seeds(estimator, rng, 1)
     return unfitted_copy(
         estimator, {name: int(seed) for name, (seed,) in seeds.items()}
     )
 
 
-def layers(estimator: Any) -> Iterator[Any]:
+def layers(estimator: Estimator) -> Iterator[Estimator]:
     """An estimator, the one that it wraps, and so on inwards; fitted ones if any."""
     while estimator is not None:
         yield estimator
@@ -70,7 +72,7 @@ def layers(estimator: Any) -> Iterator[Any]:
             estimator = next((found for found in inner if found is not None), None)
 
 
-def unwrap(model: Any) -> tuple[list[Any], Any]:
+def unwrap(model: Estimator) -> tuple[list[Estimator], Estimator]:
     """The transformers that X goes through, and the estimator that then predicts.
 
     It looks into pipelines, fitted searches and frozen estimators, which hand on the
@@ -88,11 +90,11 @@ def unwrap(model: Any) -> tuple[list[Any], Any]:
     return transformers, layer
 
 
-def final_step(model: Any) -> Any:
+def final_step(model: Estimator) -> Estimator:
     return unwrap(model)[1]
 
 
-def final_step_and_input(model: Any, X: Any) -> tuple[Any, Any]:
+def final_step_and_input(model: Estimator, X: Rows) -> tuple[Estimator, Rows]:
     """The estimator that makes a fitted model's predictions, and X as it sees it."""
     transformers, final = unwrap(model)
     X = protected(X)
@@ -101,7 +103,7 @@ def final_step_and_input(model: Any, X: Any) -> tuple[Any, Any]:
     return final, X
 
 
-def table_reader_in(estimator: Any) -> Any:
+def table_reader_in(estimator: Estimator) -> Estimator:
     """The layer, or a pipeline's first step, that reads raw tables; or else None."""
     for layer in layers(estimator):
         while isinstance(layer, Pipeline):
@@ -111,30 +113,30 @@ def table_reader_in(estimator: Any) -> Any:
     return None
 
 
-def outer_layers(estimator: Any) -> Iterator[Any]:
+def outer_layers(estimator: Estimator) -> Iterator[Estimator]:
     """The layers that see the user's classes: those outside any wrapper of ours."""
     return takewhile(lambda layer: not is_ours(layer), layers(estimator))
 
 
-def wraps_one_of_ours(estimator: Any) -> bool:
+def wraps_one_of_ours(estimator: Estimator) -> bool:
     return any(map(is_ours, layers(estimator)))
 
 
-def is_ours(estimator: Any) -> bool:
+def is_ours(estimator: Estimator) -> bool:
     return _comes_from("sklearn_ecoc", estimator)
 
 
-def _comes_from(package: str, estimator: Any) -> bool:
+def _comes_from(package: str, estimator: Estimator) -> bool:
     return any(c.__module__.startswith(f"{package}.") for c in type(estimator).__mro__)
 
 
-def may_have(estimator: Any, *methods: str) -> bool:
+def may_have(estimator: Estimator, *methods: str) -> bool:
     """Whether it has any of the methods, or may once fitted, as a stack does."""
     owners = (estimator, type(final_step(estimator)))
     return any(hasattr(owner, method) for owner in owners for method in methods)
 
 
-def check_trainable(estimator: Any, name: str = "estimator") -> None:
+def check_trainable(estimator: Estimator, name: str = "estimator") -> None:
     """Check that copies of the estimator can learn from labels."""
     has_methods = hasattr(estimator, "fit") and may_have(estimator, "predict")
     if isinstance(estimator, type) or not has_methods:
@@ -154,7 +156,9 @@ def check_trainable(estimator: Any, name: str = "estimator") -> None:
         )
 
 
-def labels_for(estimator: Any, classes: NDArray[Any], seen: IntArray) -> NDArray[Any]:
+def labels_for(
+    estimator: Estimator, classes: NDArray[Any], seen: IntArray
+) -> NDArray[Any]:
     """What to call each class before a multi-class estimator that sees only some.
 
     The user's own labels, so that parameters which name classes keep their meaning.

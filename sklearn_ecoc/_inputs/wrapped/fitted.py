@@ -8,7 +8,7 @@ from sklearn.dummy import DummyClassifier
 from sklearn.frozen import FrozenEstimator
 
 from ..._runtime.ranges import Bound, log_of
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import Estimator, FloatArray, IntArray, Labels, Rows
 from ..frames.cells import category_order
 from ..frames.rows import protected, take_rows
 from ..training_data import TrainingData
@@ -22,7 +22,7 @@ LOG_BOUND = Bound(-float(np.log(1e-50)))
 
 
 class FittedClassifier(NamedTuple):
-    estimator: Any
+    estimator: Estimator
     seen_classes: IntArray
     kernel_columns: IntArray | None
     bound: Bound = LOG_BOUND
@@ -30,7 +30,7 @@ class FittedClassifier(NamedTuple):
 
     def scores(
         self,
-        X: Any,
+        X: Rows,
         classes: NDArray[Any],
         *,
         verify: bool = False,
@@ -69,7 +69,7 @@ class FittedClassifier(NamedTuple):
 
 
 def fit_classifier(
-    estimator: Any, data: TrainingData, y: Any, rows: IntArray | None = None
+    estimator: Estimator, data: TrainingData, y: Labels, rows: IntArray | None = None
 ) -> FittedClassifier:
     """One fit, by default on all rows. y has the labels as they were given."""
     if isinstance(estimator, FrozenEstimator):

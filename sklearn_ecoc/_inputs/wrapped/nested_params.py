@@ -6,6 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from sklearn.frozen import FrozenEstimator
 
+from ..._runtime.types import Estimator
 from .estimators import unfitted_copy
 
 _SEARCH_SPACES = ("param_grid", "param_distributions", "search_spaces")
@@ -16,7 +17,10 @@ Replace: TypeAlias = Callable[[str, Any, tuple[Any, ...]], Any]
 
 
 def replaced_params(
-    estimator: Any, replace: Replace, prefix: str = "", around: tuple[Any, ...] = ()
+    estimator: Estimator,
+    replace: Replace,
+    prefix: str = "",
+    around: tuple[Any, ...] = (),
 ) -> dict[str, Any]:
     """The estimator's own parameters in which ``replace`` changes anything.
 

@@ -15,7 +15,7 @@ from sklearn.utils.metadata_routing import (
     process_routing,
 )
 
-from ..._runtime.types import FloatArray
+from ..._runtime.types import Estimator, FloatArray
 from .estimators import is_ours, layers
 
 
@@ -29,7 +29,9 @@ class Routed(NamedTuple):
     """For each ``step__parameter`` that gets a value, its key in ``estimator``."""
 
 
-def make_router(model: Any, estimator: Any, methods: tuple[str, ...]) -> MetadataRouter:
+def make_router(
+    model: Estimator, estimator: Estimator, methods: tuple[str, ...]
+) -> MetadataRouter:
     mapping = MethodMapping()
     for method in methods:
         mapping.add(caller=method, callee=method)
@@ -45,8 +47,8 @@ def make_router(model: Any, estimator: Any, methods: tuple[str, ...]) -> Metadat
 
 
 def route(
-    model: Any,
-    estimator: Any,
+    model: Estimator,
+    estimator: Estimator,
     method: str,
     weights: FloatArray | None,
     params: dict[str, Any],
@@ -60,7 +62,7 @@ def route(
 
 
 def route_by_name(
-    estimator: Any,
+    estimator: Estimator,
     method: str,
     weights: FloatArray | None,
     params: dict[str, Any],
@@ -84,8 +86,8 @@ def route_by_name(
 
 
 def _route_by_request(
-    model: Any,
-    estimator: Any,
+    model: Estimator,
+    estimator: Estimator,
     method: str,
     weights: FloatArray | None,
     params: dict[str, Any],
@@ -133,7 +135,7 @@ def _requests(routing: Any, method: str, prefix: str = "") -> Iterator[tuple[str
                 yield from _requests(pair.router, callee, inner_prefix)
 
 
-def _weights_not_taken(estimator: Any, method: str) -> ValueError:
+def _weights_not_taken(estimator: Estimator, method: str) -> ValueError:
     has_sampler = any(map(_resamples, layers(estimator)))
     reason = ", since its sampler changes the rows" if has_sampler else ""
     return ValueError(
@@ -142,7 +144,7 @@ def _weights_not_taken(estimator: Any, method: str) -> ValueError:
     )
 
 
-def find_weight_param(estimator: Any, method: str = "fit") -> str | None:
+def find_weight_param(estimator: Estimator, method: str = "fit") -> str | None:
     """The keyword that brings sample weights to the estimator, without routing."""
     *_, innermost = layers(estimator)
     for prefix, layer in _reachable_layers(estimator):
@@ -155,7 +157,7 @@ def find_weight_param(estimator: Any, method: str = "fit") -> str | None:
     return None
 
 
-def _groups_param(estimator: Any) -> str | None:
+def _groups_param(estimator: Estimator) -> str | None:
     """The keyword that brings groups to the estimator, if it has folds of its own."""
     for prefix, layer in _reachable_layers(estimator):
         if hasattr(layer, "cv"):
@@ -165,7 +167,7 @@ def _groups_param(estimator: Any) -> str | None:
     return None
 
 
-def _reachable_layers(estimator: Any) -> Iterator[tuple[str, Any]]:
+def _reachable_layers(estimator: Estimator) -> Iterator[tuple[str, Any]]:
     """Each keyword prefix and layer that gets the rows as passed, but no pipeline."""
     prefix = ""
     for layer in layers(estimator):
@@ -177,11 +179,11 @@ def _reachable_layers(estimator: Any) -> Iterator[tuple[str, Any]]:
             yield prefix, layer
 
 
-def _resamples(estimator: Any) -> bool:
+def _resamples(estimator: Estimator) -> bool:
     """Whether it is a pipeline whose last step gets other rows than were passed."""
     steps = estimator.steps[:-1] if isinstance(estimator, Pipeline) else []
     return any(hasattr(step, "fit_resample") for _, step in steps)
 
 
-def _parameters(estimator: Any, method: str) -> Any:
+def _parameters(estimator: Estimator, method: str) -> Any:
     return inspect.signature(getattr(estimator, method)).parameters

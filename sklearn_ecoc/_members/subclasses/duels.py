@@ -15,7 +15,7 @@ from ..._runtime.nearest import (
     take_nearest,
     to_distances,
 )
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import FloatArray, IntArray, Rows
 from ...codes._code import Code
 from ...decoding._summaries import distance_summary, duel_summaries
 from ..base import FittedMember
@@ -69,7 +69,7 @@ class SubclassDuels(FittedMember):
         has_exemplars = len(self.exemplars.classes) > 0
         return Typicality(self.rescaling, self.exemplars if has_exemplars else finest)
 
-    def summaries(self, X: Any) -> FloatArray:
+    def summaries(self, X: Rows) -> FloatArray:
         """Four summaries for each level, and one for the exemplars if there are any."""
         features = as_features(X)
         Z, start = rounded(self.rescaling(features)), 0
@@ -94,7 +94,7 @@ class SubclassDuels(FittedMember):
             summaries.append(self._nearness(search.least(Z, starts), known))
         return np.array(summaries)
 
-    def own_subclasses(self, X: Any, y: IntArray) -> IntArray:
+    def own_subclasses(self, X: Rows, y: IntArray) -> IntArray:
         """For each row and level, the nearest sub-class of its class, or -1."""
         Z, start = self.rescaling(as_features(X)), 0
         found = np.empty((len(y), len(self.levels)), dtype=np.intp)
@@ -132,7 +132,7 @@ class SubclassDuels(FittedMember):
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def _duels_among(
-        self, listed: IntArray, X: Any
+        self, listed: IntArray, X: Rows
     ) -> tuple[IntArray, IntArray, FloatArray]:
         """The duels within each row's list: two flat positions and a margin each."""
         n_subclasses, width = self.code.shape[0], listed.shape[1]
@@ -168,7 +168,7 @@ class SubclassDuels(FittedMember):
         return np.append(pair_keys(first, second, n_subclasses), n_subclasses**2)
 
 
-def as_features(X: Any) -> FloatArray:
+def as_features(X: Rows) -> FloatArray:
     """X as dense, finite numbers."""
     advice = "For gaps, categories, texts and sparse X, use BlendedClassifier."
     if sparse.issparse(X):

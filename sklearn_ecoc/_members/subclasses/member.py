@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from sklearn.linear_model import RidgeClassifier
@@ -17,7 +16,7 @@ from ..._inputs.training_data import TrainingData
 from ..._inputs.wrapped.estimators import draw_seeds
 from ..._inputs.wrapped.routing import route_by_name
 from ..._runtime.chunks import rows_by_group
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import Estimator, FloatArray, IntArray
 from ...codes._code import Code, duel_entries
 from ...decoding._scale import typical_size
 from ..task import Candidate, NamedMember, Task
@@ -36,7 +35,7 @@ class SubclassMember(NamedMember):
 
     name = "subclasses"
 
-    estimator: Any = None
+    estimator: Estimator = None
     n_subclasses: Sequence[int] = (1, 4, 16)
     min_subclass_size: int = 5
     n_rivals: int = 8

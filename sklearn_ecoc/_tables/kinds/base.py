@@ -2,11 +2,11 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal, Self, TypeAlias
+from typing import ClassVar, Literal, Self, TypeAlias
 
 import numpy as np
 
-from ..._runtime.types import IntArray
+from ..._runtime.types import IntArray, Name, Value
 from ..cells import Cells
 from ..levels import Levels
 from ..table import Views
@@ -18,8 +18,8 @@ Kind: TypeAlias = Literal["number", "category", "date", "text", "vector", "ignor
 class FeatureReader(ABC):
     kind: ClassVar[Kind]
 
-    name: Any
-    typical_cell: Any = None
+    name: Name
+    typical_cell: Value = None
     """A typical training value, as it was given; None for a gap."""
     has_gaps: bool = False
     names_subjects: bool = False
@@ -40,7 +40,7 @@ class FeatureReader(ABC):
     def read(self, cells: Cells) -> Views:
         """The views of any rows."""
 
-    def typical(self, cells: Cells, views: Views) -> tuple[Any, Views]:
+    def typical(self, cells: Cells, views: Views) -> tuple[Value, Views]:
         """A typical training value, as it was given and as it is read."""
         row = self._typical_row(cells, views)
         return cells.saveable(row), views.of_row(row)

@@ -1,11 +1,11 @@
 """Free text, tags, and one-word strings whose characters tell the class."""
 
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
-from ..._runtime.types import IntArray
+from ..._runtime.types import IntArray, Value
 from ..cells import Cells
 from ..clues import characters_tell
 from ..levels import Levels
@@ -72,7 +72,7 @@ class Text(FeatureReader):
         texts = [without_digits(text, self.counter_place) for text in cells.texts]
         return [TAG_MARK.sub(" ", t).strip() for t in texts] if self.are_tags else texts
 
-    def typical(self, cells: Cells, views: Views) -> tuple[Any, Views]:
+    def typical(self, cells: Cells, views: Views) -> tuple[Value, Views]:
         return "", self.read(Cells(self.name, np.array([""], object)))
 
     @property

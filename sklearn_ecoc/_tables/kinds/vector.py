@@ -4,12 +4,12 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from ..._runtime.chunks import sample_of
-from ..._runtime.types import FloatArray, IntArray
+from ..._runtime.types import FloatArray, IntArray, Value
 from ..cells import MOSTLY, Cells
 from ..spellings.words import GAPS, as_text, folded
 from ..table import Views
@@ -58,7 +58,7 @@ class Vector(FeatureReader):
             list(numbers.T), is_gap=np.array(lengths) != self.length, is_vector=True
         )
 
-    def typical(self, cells: Cells, views: Views) -> tuple[Any, Views]:
+    def typical(self, cells: Cells, views: Views) -> tuple[Value, Views]:
         """The training vector that is nearest to their mean."""
         vectors = np.nan_to_num(np.array(views.numbers).T, posinf=0, neginf=0)
         with np.errstate(over="ignore", invalid="ignore"):
@@ -77,7 +77,7 @@ class Vector(FeatureReader):
         return [f"it holds {self.length} numbers"]
 
 
-def _may_be_present(cell: Any) -> bool:
+def _may_be_present(cell: Value) -> bool:
     if isinstance(cell, list | tuple | np.ndarray):
         return len(cell) > 0
     return isinstance(cell, str | bytes) and folded(as_text(cell[:20])) not in GAPS
@@ -89,7 +89,7 @@ def _usual(lengths: list[int]) -> int:
     return max(sorted(counts), key=counts.__getitem__, default=0)
 
 
-def _as_vector(cell: Any) -> FloatArray:
+def _as_vector(cell: Value) -> FloatArray:
     """A cell's numbers, also as JSON or as NumPy prints them; none for another cell."""
     if isinstance(cell, str | bytes):
         text = as_text(cell).strip()

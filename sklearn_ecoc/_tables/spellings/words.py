@@ -6,11 +6,11 @@ import zlib
 from collections.abc import Sequence
 from functools import cache
 from string import punctuation
-from typing import Any
 
 import numpy as np
 
 from ..._inputs.frames.cells import format_value
+from ..._runtime.types import Value
 
 #: What people type for a gap among numbers or dates.
 GAPS = frozenset({"", "-", "?", "#n/a", "n/a", "na", "nan", "nat", "none", "null"})
@@ -26,7 +26,7 @@ _UNSPACED = r"\u0e00-\u0e7f\u3040-\u9fff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\s{_UNSPACED}]+")
 
 
-def as_text(value: Any) -> str:
+def as_text(value: Value) -> str:
     """A value's text. A collection is written as tags."""
     if isinstance(value, bytes):
         value = value.decode(errors="backslashreplace")

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from ...._runtime.types import FloatArray, IntArray
+from ...._runtime.types import FloatArray, IntArray, Matrix, Rows
 from ...problems import BinaryProblems
 
 LABELS = np.array([1, -1], dtype=np.int8)
@@ -22,7 +22,7 @@ _LARGE_BLOCK = 4000
 class Duels:
     """Some duels, as pairs of a positive and a negative class (or sub-class)."""
 
-    def __init__(self, problems: BinaryProblems, X: Any, pairs: IntArray) -> None:
+    def __init__(self, problems: BinaryProblems, X: Rows, pairs: IntArray) -> None:
         self._source, self.n_columns = (problems, X, pairs), len(pairs)
         groups, sides = np.unique(pairs, return_inverse=True)
         self.sides, self.sizes = (
@@ -109,7 +109,7 @@ class Duels:
             np.matmul(table[block].T, features[block], out=own)
         return self.by_duel(sums, signed=True)
 
-    def coefficients(self, duals: FloatArray) -> Any:
+    def coefficients(self, duals: FloatArray) -> Matrix:
         """The l x d coefficients, from a table of dual ones."""
         return self.sums(duals, self.X)
 
@@ -129,7 +129,7 @@ class SparseDuels(Duels):
     ``X`` has a column for each slot, so that one sparse product serves all classes.
     """
 
-    def __init__(self, problems: BinaryProblems, X: Any, pairs: IntArray) -> None:
+    def __init__(self, problems: BinaryProblems, X: Rows, pairs: IntArray) -> None:
         super().__init__(problems, X, pairs)
         X, self.n_features, k = self.X, X.shape[1], len(self.sizes)
         classes = np.repeat(np.repeat(np.arange(k), self.sizes), np.diff(X.indptr))
@@ -154,7 +154,7 @@ class SparseDuels(Duels):
         self._shared = (first.astype(np.intp) * self.width + here)[here >= 0]
         self._partners = (second.astype(np.intp) * self.width + there)[here >= 0]
 
-    def coefficients(self, duals: FloatArray) -> Any:
+    def coefficients(self, duals: FloatArray) -> Matrix:
         labels = self.labels[self.slot_classes]
         sums = np.where(labels == 0, 0, self.X.T @ duals * labels)
         features = np.repeat(self.slot_features, self.width)

@@ -1,10 +1,8 @@
 """Newton steps for wide or sparse X."""
 
-from typing import Any
-
 import numpy as np
 
-from ...._runtime.types import BoolArray, FloatArray, IntArray
+from ...._runtime.types import BoolArray, FloatArray, IntArray, Matrix
 from .duels import LABELS, Duels
 from .method import Derivatives, Newton, Point
 
@@ -32,7 +30,7 @@ class KernelNewton(Newton):
     ) -> FloatArray:
         return self.duels.recut(weights, before, columns)
 
-    def _coefficients(self, weights: FloatArray) -> Any:
+    def _coefficients(self, weights: FloatArray) -> Matrix:
         return self.duels.coefficients(weights)
 
     def _direction(

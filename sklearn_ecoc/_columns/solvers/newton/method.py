@@ -5,12 +5,12 @@ cost * loss(label * (x @ w + b)).
 """
 
 from abc import ABC, abstractmethod
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from ...._runtime.chunks import chunks
-from ...._runtime.types import BoolArray, FloatArray, IntArray
+from ...._runtime.types import BoolArray, FloatArray, IntArray, Matrix
 from .duels import Duels
 from .losses import Loss
 
@@ -57,9 +57,9 @@ class Newton(ABC):
         self.duels, self.side_costs = duels, costs
         self.costs = duels.table(costs) * self.row_weights[duels.rows, None]
 
-    def solve(self) -> list[tuple[IntArray, Any, FloatArray]]:
+    def solve(self) -> list[tuple[IntArray, Matrix, FloatArray]]:
         """Batches of the duels that converged: numbers, coefficients and intercepts."""
-        solved: list[tuple[IntArray, Any, FloatArray]] = []
+        solved: list[tuple[IntArray, Matrix, FloatArray]] = []
         numbers = np.arange(self.duels.n_columns)
         point = Point(self._zeros(), np.zeros(len(numbers)), np.zeros_like(self.costs))
         at = self._derivatives(point.margins)
@@ -183,4 +183,4 @@ class Newton(ABC):
     ) -> FloatArray: ...
 
     @abstractmethod
-    def _coefficients(self, weights: FloatArray) -> Any: ...
+    def _coefficients(self, weights: FloatArray) -> Matrix: ...

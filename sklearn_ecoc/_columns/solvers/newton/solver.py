@@ -18,7 +18,7 @@ from sklearn.utils.extmath import row_norms
 
 from ...._runtime.chunks import rows_by_group, sample_of
 from ...._runtime.sklearn_private import BALANCES_BY_WEIGHT
-from ...._runtime.types import BoolArray, FloatArray, IntArray
+from ...._runtime.types import BoolArray, Estimator, FloatArray, IntArray, Matrix
 from ...stores.linear import LinearStore
 from ...stores.sparse_linear import SparseLinearStore
 from ..base import Solver
@@ -59,7 +59,7 @@ class NewtonSolver(Solver):
     estimators = tuple(_SUPPORTED)
 
     @cached_property
-    def example(self) -> Any:
+    def example(self) -> Estimator:
         with warnings.catch_warnings():
             # Its coefficients are not kept.
             warnings.simplefilter("ignore", ConvergenceWarning)
@@ -119,7 +119,7 @@ class NewtonSolver(Solver):
         layout = SparseDuels if is_sparse else Duels
         method = HessianNewton if self.is_tall else KernelNewton
 
-        def solutions() -> Iterator[tuple[IntArray, Any, FloatArray]]:
+        def solutions() -> Iterator[tuple[IntArray, Matrix, FloatArray]]:
             for batch in self._batches(pairs):
                 duels = layout(self.problems, X, pairs[batch])
                 # A duel whose numbers overflow is not done, and goes to the estimator.
