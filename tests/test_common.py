@@ -98,7 +98,8 @@ def expected_failures(model):
         }
     if isinstance(model, SubclassCodeClassifier):
         reason = "As in KMeans, a weight is not quite a repeated row."
-    elif isinstance(model, BlendedClassifier):
+        return {"check_sample_weight_equivalence_on_dense_data": reason}
+    if isinstance(model, BlendedClassifier):
         reason = "As in a forest, a weight is not quite a repeated row."
     elif isinstance(getattr(model, "estimator", None), SVC) and not isinstance(
         model, CoverageCountProbaClassifier
@@ -123,7 +124,9 @@ def cases():
             name = name_of(check)
             if names is None or name in names:
                 reason = failures.get(name)
-                marks = [pytest.mark.xfail(reason=reason)] if reason else []
+                marks = (
+                    [pytest.mark.xfail(reason=reason, strict=True)] if reason else []
+                )
                 label = "".join(f"{model}-{name}".split())
                 yield pytest.param(model, check, marks=marks, id=label)
 

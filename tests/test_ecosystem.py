@@ -65,6 +65,7 @@ def build(name, cls):
     return cls(**params)
 
 
+@pytest.mark.sweep
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
 @pytest.mark.parametrize(
     ("name", "cls"),
@@ -118,6 +119,7 @@ def test_boosters_with_string_labels_and_a_categorical_column(
     assert model.fit(X, iris[1]).score(X, iris[1]) == 1
 
 
+@pytest.mark.sweep
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
     "container",

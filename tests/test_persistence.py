@@ -32,6 +32,7 @@ from sklearn_ecoc._columns.stores.base import ColumnStore
 from sklearn_ecoc._members.base import FittedMember
 from sklearn_ecoc._members.code import FittedCode
 from sklearn_ecoc._tables.kinds.base import FeatureReader
+from sklearn_ecoc._tables.levels import Levels
 from sklearn_ecoc.descriptive import SubgroupDiscovery
 
 SAVED = Path(__file__).parent / "saved"
@@ -204,6 +205,14 @@ def test_everything_that_a_release_saved_still_opens(name):
                         )
                     else:
                         assert_array_equal(seen[key], value, repr(item))
+
+
+def test_format_3_knows_a_level_of_bytes_by_its_text():
+    levels = Levels({"b'red'": 1, "b'blue'": 2}, {})
+    fields = {"kind": "category", "name": 0, "typical": 1, "typical_cell": b"red"}
+    old = _persistence._FeatureOfAnyKind(levels=levels, **fields)
+    feature, _ = _persistence._convert_feature(old)
+    assert feature.levels.codes(["blue", "red", "green"]).tolist() == [2, 1, 0]
 
 
 def test_format_1_opens_before_the_package_is_imported():

@@ -9,6 +9,7 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.compose import make_column_transformer
 from sklearn.ensemble import HistGradientBoostingClassifier
+from sklearn.feature_extraction import DictVectorizer
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import FixedThresholdClassifier, GridSearchCV
@@ -169,3 +170,30 @@ def test_the_display_shows_no_scaled_value():
         model, numbers[:1], background=numbers[:3]
     )
     assert display.reasons == ["size"]
+
+
+@pytest.mark.parametrize("form", ["array", "dicts"])
+def test_a_member_of_ones_own_is_explained_on_any_form_of_table(form):
+    numbers = np.random.default_rng(0).normal(size=(150, 3)) + np.eye(3)[_classes]
+    rows, own = numbers, LogisticRegression()
+    if form == "dicts":
+        rows = [dict(zip("abc", row, strict=True)) for row in numbers]
+        own = make_pipeline(DictVectorizer(), own)
+    model = BlendedClassifier([("own", own)], cv=2).fit(rows, _classes)
+    sample, baseline = numbers[:1].copy(), numbers[:1].copy()
+    baseline[0, 1] += 2
+    if form == "dicts":
+        sample, baseline = (
+            [dict(zip("abc", r[0], strict=True))] for r in (sample, baseline)
+        )
+    why = explain_features(model, sample, background=baseline)
+    change = model.predict_log_proba(sample) - model.predict_log_proba(baseline)
+    expected = change[0, why.predicted[0]] - change[0, why.versus[0]]
+    assert_allclose(why.contributions, [[0, expected, 0]], atol=1e-9)
+
+
+def test_the_display_shows_the_values_of_an_array_and_its_gaps():
+    numbers = np.column_stack([np.where(_classes, 2.5 * _classes, np.nan)] * 2)
+    model = BlendedClassifier(["forest"], cv=2, random_state=0).fit(numbers, _classes)
+    display = ExplanationDisplay.from_estimator(model, [[np.nan, 5.0]])
+    assert sorted(display.reasons) == ["x0 = (gap)", "x1 = 5"]

@@ -124,6 +124,19 @@ def test_a_warm_started_model(column):
     check(model.fit(X, y), X)
 
 
+def test_a_warm_start_that_joins_two_kinds_of_store():
+    X, y = blobs()
+    model = LossDecodedClassifier(GaussianNB(), warm_start=True)
+    check(model.fit(X[y < 3], y[y < 3]).fit(X, y), X)
+
+
+def test_calibration_of_log_odds_beyond_the_bound():
+    X, y = make_blobs(120, 3, centers=4, cluster_std=2, random_state=0)
+    model = CalibratedCodeClassifier(GaussianNB(), cv=2).fit(X, y)
+    assert 16 < abs(model.margins(X)).max() < 700
+    check(model, X)
+
+
 def test_a_rule_around_a_search():
     X, y = blobs()
     search = GridSearchCV(LogisticRegression(), {"C": [0.1, 1]}, cv=2)

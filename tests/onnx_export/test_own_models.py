@@ -119,7 +119,7 @@ def test_equally_near_subclasses_make_the_same_shortlist():
     check(subclasses(n_subclasses=(1, 4, 16)).fit(X[:600], y[:600]), X, atol=1e-6)
 
 
-def test_subclasses_that_the_last_release_saved():
+def test_subclasses_of_format_2():
     folder = Path(__file__).parents[1] / "saved"
     file = folder / f"format-2-sklearn-{sklearn.__version__}" / "pickle.gz"
     if not file.exists():
