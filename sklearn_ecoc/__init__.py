@@ -14,7 +14,7 @@ from ._decisions.minimum_cost import MinimumCostClassifier
 from ._decisions.reweighted import ReweightedArgmax
 from ._tables.table_encoder import TableEncoder
 
-__version__ = "0.3.0"
+__version__ = "0.4.0"
 
 __all__ = [
     "AbstainingClassifier",

@@ -98,14 +98,14 @@ class TableReader:
             X.toarray() if sparse.issparse(X) else X,
             expects_texts=self._expects_texts,
         )
-        keys, views = self._keys(source, owner), {}
+        keys, n_rows, views = self._keys(source, owner), len(source), {}
         for at in self.order:
             feature = self.features[at]
             if not feature.has_gaps:
                 source.check_present(keys[at])
             views[at] = feature.read(source.cells(keys[at], feature.name))
-            warn_if_lost(feature, views[at], len(source))
-        return Table.of(views, len(source))
+            warn_if_lost(feature, views[at], n_rows)
+        return Table.of(views, n_rows)
 
     def numbers_named(self, kind: Kind, *suffixes: str) -> BoolArray:
         """Which numbers of a table are of this kind, and have one of these suffixes."""

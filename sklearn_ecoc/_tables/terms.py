@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.preprocessing import normalize
+from sklearn.utils.sparsefuncs_fast import inplace_csr_row_normalize_l2
 
 from .._inputs.frames.cells import encode_objects
 from .._runtime.types import FloatArray, Sparse
@@ -48,7 +48,8 @@ class Terms:
         distinct, places = encode_objects(texts)
         counts = _count(self.counter, self.counter.transform, distinct)
         counts.data = (1 + np.log(counts.data)) * self.idf[counts.indices]
-        return normalize(counts, copy=False)[places]
+        inplace_csr_row_normalize_l2(counts)
+        return counts[places]
 
 
 def _count(
