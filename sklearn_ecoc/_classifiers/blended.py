@@ -223,6 +223,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
                 self.n_jobs,
                 self.text_encoder,
                 hidden is not table,
+                reader.codes_of_numbers(),
             )
             candidates = choose_members(self.estimators, task, self.verbose)
             stack, verdicts = fit_stack(
