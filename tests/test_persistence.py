@@ -124,23 +124,16 @@ def kinds_of(base):
     return own + [kind for each in base.__subclasses__() for kind in kinds_of(each)]
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
-def test_every_class_of_fitted_state_is_in_the_newest_format(few_trees):
+def test_every_class_of_fitted_state_is_in_the_newest_format():
     class Recorder(pickle.Unpickler):
         def find_class(self, module, name):
             found.add(cls := super().find_class(module, name))
             return cls
 
-    released = sorted(SAVED.glob(f"format-{_persistence.FORMAT}-sklearn-*/pickle.gz"))
-    if released:
-        (file,) = saved_under_this_scikit_learn(
-            f"format-{_persistence.FORMAT}-sklearn-{{}}/pickle.gz"
-        )
-        saved = gzip.decompress(file.read_bytes())
-    else:
-        saved = pickle.dumps(runpy.run_path(SAVED / "write.py")["everything"]())
+    newest = f"format-{_persistence.FORMAT}-sklearn-{{}}/pickle.gz"
+    (file,) = saved_under_this_scikit_learn(newest)
     found = set()
-    Recorder(io.BytesIO(saved)).load()
+    Recorder(io.BytesIO(gzip.decompress(file.read_bytes()))).load()
     wanted = {*kinds_of(ColumnStore), *kinds_of(FittedMember), *kinds_of(FeatureReader)}
     wanted = {cls for cls in wanted if cls.__module__.startswith("sklearn_ecoc.")}
     # A code classifier keeps the parts of its member, and not the member.
@@ -178,6 +171,8 @@ def load_skops(file):
 
 # A new fit of these follows today's methods, which are not those of every release.
 FITS_DIFFERENTLY = (sklearn_ecoc.BlendedClassifier, sklearn_ecoc.ReweightedArgmax)
+# Processors differ in how they round these. The pipeline holds wide sub-classes.
+IN_SINGLE_PRECISION = (Pipeline, sklearn_ecoc.TableEncoder)
 LOADERS = {
     "pickle.gz": lambda file: pickle.loads(gzip.decompress(file.read_bytes())),
     "joblib.gz": joblib.load,
@@ -194,8 +189,8 @@ def test_everything_that_a_release_saved_still_opens(name):
                 expected = observe(type(opened)(**opened.get_params(deep=False)))
             # What is opened is the same for all loaders, so one saves it again.
             again = [pickle.loads(pickle.dumps(opened))] if name == "pickle.gz" else []
-            # Wide sub-classes work in single precision, which processors round apart.
-            tolerance = (1e-5, 1e-5) if isinstance(opened, Pipeline) else (1e-7, 1e-8)
+            is_single = isinstance(opened, IN_SINGLE_PRECISION)
+            tolerance = (1e-5, 1e-5) if is_single else (1e-7, 1e-8)
             for item in (opened, *again):
                 seen = observe(item)
                 for key, value in expected.items():

@@ -1,4 +1,4 @@
-"""Save one of everything that a user could save: ``python tests/saved/write.py 3``.
+"""Save one of everything that a user could save: ``python tests/saved/write.py 4``.
 
 The argument is the number of the format that the installed package writes. The files
 of a released format never change.
