@@ -149,7 +149,7 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
         estimators: Members | None = None,
         *,
         feature_kinds: FeatureKinds | None = None,
-        text_encoder: TextEncoder = None,
+        text_encoder: TextEncoder | None = None,
         class_weight: Mapping[Value, float] | str | None = None,
         cv: CV = 5,
         random_state: Seed = None,
@@ -223,7 +223,6 @@ class BlendedClassifier(BlendViewMixin, ChunkedScoresMixin, ScoreClassifier):
                 self.n_jobs,
                 self.text_encoder,
                 hidden is not table,
-                reader.codes_of_numbers(),
             )
             candidates = choose_members(self.estimators, task, self.verbose)
             stack, verdicts = fit_stack(

@@ -109,7 +109,7 @@ class StackedCodeClassifier(CodeClassifier):
         *,
         code: CodeSpec = "auto",
         code_size: float | None = None,
-        final_estimator: Estimator = None,
+        final_estimator: Estimator | None = None,
         cv: CV = 5,
         random_state: Seed = None,
         n_jobs: int | None = None,

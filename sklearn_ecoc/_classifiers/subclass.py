@@ -117,7 +117,7 @@ class SubclassCodeClassifier(ChunkedScoresMixin, ColumnClassifier):
 
     def __init__(
         self,
-        estimator: Estimator = None,
+        estimator: Estimator | None = None,
         *,
         n_subclasses: int | Sequence[int] = (1, 4, 16),
         min_subclass_size: int = 5,
@@ -215,6 +215,7 @@ class SubclassCodeClassifier(ChunkedScoresMixin, ColumnClassifier):
             See :ref:`novelty`.
         """
         X = self._check_X(X)
+        # The winners alone spare it the scores of all rows at once.
         return self._duels_.typicality(as_features(X), self._winners(X))
 
     def _scores_and_typicality(self, X: Rows) -> tuple[FloatArray, FloatArray]:

@@ -13,7 +13,7 @@ class ConstantColumn(ClassifierMixin, BaseEstimator):
     def __init__(self, margin: float = 0.0) -> None:
         self.margin = margin
 
-    def fit(self, X: Rows = None, y: Labels | None = None) -> "ConstantColumn":
+    def fit(self, X: Rows | None = None, y: Labels | None = None) -> "ConstantColumn":
         self.classes_ = np.array([0, 1])
         return self
 

@@ -8,7 +8,7 @@ from .._inputs.wrapped.class_scores import probabilities_of
 from .._runtime.ranges import Bound
 from .._runtime.types import Estimator, FloatArray, Rows
 
-#: It suits shares of votes, which are often 0 or 1.
+#: The usual bound on log-odds. Shares of votes need one, as they are often 0 or 1.
 BOUND = Bound(16.0)
 # Beyond the logarithm of any ratio of two probabilities in float64.
 CERTAINTY = 750.0
@@ -16,7 +16,7 @@ CERTAINTY = 750.0
 
 def made_finite(log_odds: FloatArray, bound: Bound | None) -> FloatArray:
     """Works in place. Without a bound, finite log-odds stay as they are."""
-    if bound:
+    if bound is not None:
         return bound(log_odds)
     return np.clip(log_odds, -CERTAINTY, CERTAINTY, log_odds, where=np.isinf(log_odds))
 

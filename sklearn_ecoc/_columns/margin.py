@@ -40,7 +40,9 @@ def margin(estimator: Estimator, X: Rows, bound: Bound | None = BOUND) -> FloatA
     elif hasattr(estimator, "decision_function"):
         margins = _decision(estimator, X)
     elif gives_log_odds(estimator):
-        margins = made_finite(read_log_odds(estimator, X, from_logs=not bound), bound)
+        margins = made_finite(
+            read_log_odds(estimator, X, from_logs=bound is None), bound
+        )
     else:
         # A regressor's 2f - 1, which is also +1 or -1 for a predicted label.
         return off_threshold(2 * _vector(estimator.predict(protected(X))) - 1, -1)
@@ -105,7 +107,7 @@ def _from_threshold(
         return _decision(estimator, X) - (
             0 if threshold == "auto" else sign * threshold
         )
-    log_odds = made_finite(read_log_odds(estimator, X, from_logs=not bound), bound)
+    log_odds = made_finite(read_log_odds(estimator, X, from_logs=bound is None), bound)
     level = np.clip([0.5 if threshold == "auto" else threshold], 0, 1)
     return log_odds - sign * made_finite(log_ratio(level, 1 - level), bound)
 

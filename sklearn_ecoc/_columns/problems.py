@@ -92,7 +92,7 @@ class BinaryProblems:
         return rows, y, recoded, params
 
     def fit_column(
-        self, column: int, previous: Estimator = None, method: str = "fit"
+        self, column: int, previous: Estimator | None = None, method: str = "fit"
     ) -> Estimator:
         """Call ``method`` on a new estimator, or on a ``previous`` one."""
         try:

@@ -15,7 +15,7 @@ from .._classifiers.scores import ScoreClassifier
 from .._folds.cross_fit import make_folds
 from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
-from .._inputs.wrapped.estimators import unwrap
+from .._inputs.wrapped.estimators import is_sampler, unwrap
 from .._inputs.wrapped.fitted import FittedClassifier, fit_classifier
 from .._runtime.chunks import rows_by_group, sample_of
 from .._runtime.ranges import log_of
@@ -31,7 +31,10 @@ _FEW_ERRORS = 0.7
 
 
 def measure_prior(
-    fitted: FittedClassifier, data: TrainingData, y: Labels, estimator: Estimator = None
+    fitted: FittedClassifier,
+    data: TrainingData,
+    y: Labels,
+    estimator: Estimator | None = None,
 ) -> FloatArray:
     """The assumed mix, with 0 for a class of no weight.
 
@@ -60,7 +63,7 @@ def measure_prior(
 def _calibrates_itself(estimator: Estimator) -> bool:
     steps, last = unwrap(estimator)
     # A sampler changes the mix of classes that the last step sees.
-    if any(hasattr(step, "fit_resample") for step in steps):
+    if any(is_sampler(step) for step in steps):
         return False
     return isinstance(last, ScoreClassifier) and last._assumes_training_prior()
 

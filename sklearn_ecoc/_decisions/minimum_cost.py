@@ -94,7 +94,7 @@ class MinimumCostClassifier(DecisionRule):
         self,
         estimator: Estimator,
         *,
-        cost_matrix: CostSpec = None,
+        cost_matrix: CostSpec | None = None,
         class_prior: Any = None,
         estimator_prior: Any = None,
     ) -> None:
@@ -256,7 +256,7 @@ class MinimumCostClassifier(DecisionRule):
         return True
 
     def _costs_and_actions(
-        self, X: Rows = None
+        self, X: Rows | None = None
     ) -> tuple[FloatArray | None, NDArray[Any]]:
         if self.cost_matrix is None:
             return None, self.classes_

@@ -92,7 +92,7 @@ class ReweightedArgmax(DecisionRule):
         estimator: Estimator,
         *,
         scoring: str | Callable[..., float] = "balanced_accuracy",
-        cost_matrix: CostSpec = None,
+        cost_matrix: CostSpec | None = None,
         cv: CV = 5,
         n_jobs: int | None = None,
     ) -> None:

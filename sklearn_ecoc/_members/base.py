@@ -12,7 +12,7 @@ from .._inputs.frames.rows import take_rows
 from .._inputs.training_data import TrainingData
 from .._runtime.chunks import rows_by_group, sample_of
 from .._runtime.parallel import run_jobs
-from .._runtime.types import FloatArray, IntArray, Rows
+from .._runtime.types import FloatArray, IntArray, MemberInput
 
 #: What keeps the logarithm of a probability finite.
 FLOOR = 1e-4
@@ -29,7 +29,7 @@ class FittedMember(ABC):
     """What a member has learned from some rows."""
 
     @abstractmethod
-    def summaries(self, X: Rows) -> FloatArray:
+    def summaries(self, X: MemberInput) -> FloatArray:
         """n_summaries x n x k numbers. A higher one speaks for its class."""
 
     @property
@@ -76,7 +76,7 @@ class Member(ABC):
         if self.reads is not None:
             self.reads.prepare(folds)
 
-    def inputs(self, rows: IntArray) -> Rows:
+    def inputs(self, rows: IntArray) -> MemberInput:
         """What its fits' ``summaries`` take for these rows."""
         return take_rows(self.data.X, rows)
 

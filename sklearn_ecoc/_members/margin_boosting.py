@@ -11,7 +11,7 @@ from functools import cached_property
 import numpy as np
 
 from .._folds.cross_fit import Split
-from .._runtime.types import FloatArray, IntArray, Matrix, Rows
+from .._runtime.types import FloatArray, IntArray, Matrix, MemberInput
 from .._tables.encoders import CodeEncoder
 from .._tables.table import N_INDICATORS, Table
 from .base import FittedMember
@@ -76,7 +76,7 @@ class MarginBoostingMember(NamedMember):
     def usual_slopes(self) -> list[float]:
         return [1.0]
 
-    def inputs(self, rows: IntArray) -> Rows:
+    def inputs(self, rows: IntArray) -> MemberInput:
         return super().inputs(rows), self.reads.inputs(rows)
 
     @cached_property

@@ -13,7 +13,7 @@ from .._inputs.training_data import TrainingData
 from .._runtime.chunks import chunks
 from .._runtime.parallel import counted, progress_bar
 from .._runtime.ranges import log_of
-from .._runtime.types import CV, FloatArray, Rows
+from .._runtime.types import CV, FloatArray, MemberInput
 from ..decoding._softmax import (
     Candidates,
     fit_softmax,
@@ -43,7 +43,7 @@ class Stack(NamedTuple, Generic[Fitted]):
     slopes: FloatArray
     biases: FloatArray
 
-    def scores(self, *inputs: Rows) -> FloatArray:
+    def scores(self, *inputs: MemberInput) -> FloatArray:
         """The class scores of one chunk of rows, given as each member reads them."""
         return softmax_scores(
             _summaries(self.members, inputs), self.slopes, self.biases
@@ -221,6 +221,8 @@ def row_chunks(members: Sequence[FittedMember], n_rows: int) -> list[slice]:
     return chunks(n_rows, row_size, at_least=max(m.min_rows for m in members))
 
 
-def _summaries(members: Iterable[FittedMember], inputs: Iterable[Rows]) -> FloatArray:
+def _summaries(
+    members: Iterable[FittedMember], inputs: Iterable[MemberInput]
+) -> FloatArray:
     pairs = zip(members, inputs, strict=True)
     return np.concatenate([member.summaries(X) for member, X in pairs])

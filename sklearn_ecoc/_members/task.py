@@ -6,12 +6,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import ClassVar, NamedTuple, TypeAlias
 
-import numpy as np
-
 from .._inputs.training_data import TrainingData
-from .._runtime.types import BoolArray, Labels, Matrix, TextEncoder
+from .._runtime.types import Labels, Matrix, TextEncoder
 from .._tables.encoders import DenseEncoder, Encoded
-from .._tables.table import N_INDICATORS, Table
+from .._tables.table import Table
 from .base import Member
 
 #: Turns a table into the matrix that a member reads.
@@ -29,8 +27,6 @@ class Task:
     text_encoder: TextEncoder
     has_subjects: bool = False
     """Whether a feature names a subject, such as a patient."""
-    repeat_numbers: BoolArray | bool = False
-    """Which of the table's codes only say again what one of its numbers is."""
     _candidates: dict[type, "Candidate"] = field(default_factory=dict)
 
     @property
@@ -39,10 +35,7 @@ class Task:
 
     @cached_property
     def dense_encoder(self) -> DenseEncoder:
-        # Indicators for a number's values would outweigh its size in every distance.
-        return DenseEncoder.learn(
-            self.table, np.where(self.repeat_numbers, 0, N_INDICATORS)
-        )
+        return DenseEncoder.learn(self.table)
 
     @property
     def views(self) -> set[str]:

@@ -18,7 +18,7 @@ def soft_limit(values: FloatArray, limit: float) -> FloatArray:
 class Bound(NamedTuple):
     """Fits all sizes beyond ``limit - room`` into that last room, in order.
 
-    Only infinity reaches the limit.
+    Only infinity reaches the limit. With no room, it just clips.
     """
 
     limit: float

@@ -30,6 +30,10 @@ Estimator: TypeAlias = Any
 Rows: TypeAlias = Any
 #: y, groups or classes as a user gives them: a list, an array or any library's series.
 Labels: TypeAlias = Any
+#: X after a store's ``check_X``: dense or sparse numbers, as that store takes them.
+Checked: TypeAlias = Any
+#: What a member reads: some rows, in the form that its encoder gives them.
+MemberInput: TypeAlias = Any
 #: One feature of X, or y, as a pandas, polars or Arrow series or an array.
 Series: TypeAlias = Any
 #: One label, or what one cell of a table holds.

@@ -68,7 +68,10 @@ def _rows_per_count(numbers: FloatArray) -> int:
 
 
 def act_as_codes(numbers: FloatArray, y: IntArray) -> bool:
-    """Whether rows of one whole number agree in class more than with the next."""
+    """Whether rows of one whole number agree in class more than with the next.
+
+    So do those of a coarse measurement, but there the order says more than the value.
+    """
     if not _are_whole(numbers):
         return False
     is_present = np.isfinite(numbers)
@@ -84,7 +87,9 @@ def act_as_codes(numbers: FloatArray, y: IntArray) -> bool:
     with_own = (sizes * (shares * shares).sum(axis=1) - 1) / np.maximum(sizes - 1, 1)
     gains = (with_own - with_neighbours)[sizes > 1]
     noise = _LEAST_ERRORS * gains.std() / np.sqrt(len(gains) - 1)
-    return bool(gains.mean() > max(noise, _LEAST_AGREEMENT))
+    by_chance = np.sum(shares.mean(axis=0) ** 2)
+    gain_of_order = with_neighbours[sizes > 1].mean() - by_chance
+    return bool(gains.mean() > max(noise, gain_of_order, _LEAST_AGREEMENT))
 
 
 def characters_tell(texts: list[str], y: IntArray, hashes: IntArray) -> bool:

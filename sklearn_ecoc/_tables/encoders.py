@@ -95,12 +95,9 @@ class DenseEncoder:
     """Indicator i is for the code ``levels[i]`` of the category ``categories[i]``."""
 
     @classmethod
-    def learn(cls, table: Table, most_levels: IntArray | int = N_INDICATORS) -> Self:
-        """``most_levels`` is for all categories, or has an entry for each."""
-        n_levels = np.minimum(table.codes.max(axis=0, initial=0), most_levels)
-        categories, places = np.nonzero(
-            np.arange(n_levels.max(initial=0)) < n_levels[:, None]
-        )
+    def learn(cls, table: Table, most_levels: int = N_INDICATORS) -> Self:
+        n_levels = table.codes.max(axis=0, initial=0)
+        categories, places = np.nonzero(np.arange(most_levels) < n_levels[:, None])
         return cls(NumberEncoder.learn(table), categories, places + 1)
 
     def __call__(self, table: Table) -> FloatArray:

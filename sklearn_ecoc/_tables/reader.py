@@ -20,7 +20,6 @@ from .._runtime.types import BoolArray, FeatureKinds, IntArray, Name, Rows
 from .kinds import KINDS, guess_reader, stated_reader, tell_rows_apart
 from .kinds.base import FeatureReader, Kind
 from .kinds.ignored import Uninformative
-from .kinds.number import Number
 from .lost_features import find_unusual, warn_if_lost
 from .sources import Source, match_names
 from .subjects import has_subjects_in_runs
@@ -115,18 +114,6 @@ class TableReader:
                 self.features[at].kind == kind and suffix in suffixes
                 for at in self.order
                 for suffix in self.features[at].number_suffixes
-            ],
-            bool,
-        )
-
-    def codes_of_numbers(self) -> BoolArray:
-        """Which codes of a table follow from one of its numbers alone."""
-        used = [self.features[at] for at in self.order]
-        return np.array(
-            [
-                isinstance(feature, Number) and levels is feature.levels_of_number
-                for feature in used
-                for levels in feature.level_views.values()
             ],
             bool,
         )

@@ -86,7 +86,7 @@ class TableEncoder(ReadsTablesMixin, Versioned, TransformerMixin, BaseEstimator)
         self,
         *,
         feature_kinds: FeatureKinds | None = None,
-        text_encoder: TextEncoder = None,
+        text_encoder: TextEncoder | None = None,
         sparse_output: bool | None = None,
     ) -> None:
         self.feature_kinds = feature_kinds

@@ -76,7 +76,7 @@ class CodeBookDisplay:
     def from_estimator(
         cls,
         model: Estimator,
-        X: Rows = None,
+        X: Rows | None = None,
         y: Labels | None = None,
         *,
         ax: "Axes | None" = None,

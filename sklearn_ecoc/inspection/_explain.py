@@ -23,7 +23,7 @@ class Explanation(NamedTuple):
 
 
 def explain_prediction(
-    model: Estimator, X: Rows, *, versus: Labels = None
+    model: Estimator, X: Rows, *, versus: Labels | None = None
 ) -> Explanation:
     """Share out the predicted class's lead over another among the columns.
 

@@ -75,7 +75,7 @@ class ExplanationDisplay:
         X: Rows,
         *,
         max_features: int = 10,
-        background: Rows = None,
+        background: Rows | None = None,
         ax: "Axes | None" = None,
     ) -> Self:
         """Draw why a fitted model prefers its prediction to the runner-up.

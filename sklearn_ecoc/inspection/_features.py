@@ -53,8 +53,8 @@ def explain_features(
     model: Estimator,
     X: Rows,
     *,
-    versus: Labels = None,
-    background: Rows = None,
+    versus: Labels | None = None,
+    background: Rows | None = None,
     by_word: bool = False,
 ) -> FeatureExplanation:
     """Share out the predicted class's lead over another among the features.

@@ -1,7 +1,7 @@
 """Find the part of a model whose scores are explained, and the rows that it gets."""
 
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import partial
 from typing import Any, Self
 
 import numpy as np
@@ -9,8 +9,8 @@ import numpy as np
 from .._classifiers.blended import BlendedClassifier
 from .._classifiers.scores import ScoreClassifier
 from .._decisions.base import DecisionRule
-from .._inputs.frames.rows import as_rows, protected
-from .._inputs.wrapped.estimators import unwrap
+from .._inputs.frames.rows import as_rows
+from .._inputs.wrapped.estimators import transformed, unwrap
 from .._inputs.wrapped.fitted import FittedClassifier
 from .._runtime.sklearn_private import as_output_of
 from .._runtime.types import Estimator, FloatArray, IntArray, Rows
@@ -60,7 +60,7 @@ class Inside:
 
     def prepared(self, X: Rows) -> Rows:
         """X with the features that are explained."""
-        return X if X is None else _transformed(self.steps[: self.n_steps_before], X)
+        return X if X is None else transformed(self.steps[: self.n_steps_before], X)
 
     def table_model(self, X: Rows) -> TableModel | None:
         """For prepared rows, if a blend or a TableEncoder reads them as a table."""
@@ -82,8 +82,4 @@ class Inside:
     ) -> FloatArray:
         encoder, *others = steps
         X = as_output_of(encoder, encoder._parts().encode(table))
-        return class_scores_of(self.classifier, _transformed(others, X))
-
-
-def _transformed(steps: list[Estimator], X: Rows) -> Rows:
-    return reduce(lambda rows, step: step.transform(rows), steps, protected(X))
+        return class_scores_of(self.classifier, transformed(others, X))

@@ -1,5 +1,6 @@
 """Find the classifier inside a pipeline or a search, and the X that it sees."""
 
+from itertools import filterfalse
 from typing import Any
 
 from numpy.typing import NDArray
@@ -11,12 +12,17 @@ from .._classifiers.blended import BlendedClassifier
 from .._classifiers.columns import ColumnClassifier
 from .._decisions.base import DecisionRule
 from .._inputs.classes.labels import class_numbers
-from .._inputs.wrapped.estimators import final_step, final_step_and_input, unwrap
+from .._inputs.wrapped.estimators import (
+    final_step,
+    final_step_and_input,
+    is_sampler,
+    unwrap,
+)
 from .._runtime.sklearn_private import num_samples
 from .._runtime.types import Estimator, IntArray, Labels, Rows
 
 
-def find_classifier(model: Estimator, X: Rows = None) -> tuple[Estimator, Rows]:
+def find_classifier(model: Estimator, X: Rows | None = None) -> tuple[Estimator, Rows]:
     if isinstance(model, Pipeline):
         check_is_fitted(model)
     model, X = (final_step(model), X) if X is None else final_step_and_input(model, X)
@@ -32,7 +38,7 @@ def find_classifier(model: Estimator, X: Rows = None) -> tuple[Estimator, Rows]:
 
 
 def find_code_classifier(
-    model: Estimator, X: Rows = None
+    model: Estimator, X: Rows | None = None
 ) -> tuple[ColumnClassifier, Rows]:
     classifier, X = find_classifier(model, X)
     if isinstance(classifier, DecisionRule):
@@ -54,7 +60,7 @@ def find_code_classifier(
 def find_feature_names(model: Estimator, names: Any = None) -> NDArray[Any] | None:
     """The names of the features that a model's code classifier sees, if known."""
     transformers, classifier = unwrap(model)
-    for transformer in transformers:
+    for transformer in filterfalse(is_sampler, transformers):
         try:
             names = transformer.get_feature_names_out(names)
         except AttributeError:

@@ -32,7 +32,7 @@ def margins(graph: Graph, store: ColumnStore, *, tempered: bool = False) -> Tens
             "Max", graph("Abs", graph("Sub", values, thresholds)), TINY_MARGIN
         )
         values = graph("Mul", _predicted_bits(graph, store), sizes)
-    if tempered and not store.bound:
+    if tempered and store.bound is None:
         excess = graph("Mul", graph("Sign", values), graph.excess(values, BOUND.limit))
         values = graph("Add", graph.clip(values, BOUND.limit), excess)
     return values
@@ -59,7 +59,9 @@ def _margin(graph: Graph, column: Estimator, bound: Bound | None) -> Tensor:
         return _centred(graph, predictions(graph, column))
     logs = graph("Log", probabilities(graph, column))
     log_odds = graph("Sub", graph.take(logs, [1]), graph.take(logs, [0]))
-    return graph.bounded(log_odds, bound) if bound else graph.clip(log_odds, CERTAINTY)
+    if bound is None:
+        return graph.clip(log_odds, CERTAINTY)
+    return graph.bounded(log_odds, bound)
 
 
 def _centred(graph: Graph, values: Tensor) -> Tensor:

@@ -31,10 +31,10 @@ def _exponential(g: Graph, z: Tensor) -> Tensor:
     return g("Mul", g("Exp", g("Min", against, EXPONENT_LIMIT)), growth)
 
 
-_LOSSES: dict[str, Callable[[Graph, Tensor], Tensor]] = {
+_LOSS_NODES: dict[str, Callable[[Graph, Tensor], Tensor]] = {
     "perceptron": lambda g, z: g("Max", g("Neg", z), 0.0),
     "hinge": lambda g, z: g("Max", g("Sub", 1.0, z), 0.0),
-    "squared_hinge": lambda g, z: g("Pow", _LOSSES["hinge"](g, z), 2.0),
+    "squared_hinge": lambda g, z: g("Pow", _LOSS_NODES["hinge"](g, z), 2.0),
     "exponential": _exponential,
     "logistic": lambda g, z: g.softplus(g("Neg", z)),
     "squared": lambda g, z: g("Pow", g("Sub", 1.0, z), 2.0),
@@ -68,7 +68,7 @@ def _distances(
 ) -> Tensor:
     code, _ = model._coded_columns()
     sizes, loss_at_zero = code.row_sizes, get_loss(loss)(np.zeros(1))[0]
-    sums = _over_entries(g, "Sum", _LOSSES[loss](g, _both_sides(g, outputs)), code)
+    sums = _over_entries(g, "Sum", _LOSS_NODES[loss](g, _both_sides(g, outputs)), code)
     if model.balance_rows and sizes.min() < sizes.max():
         means = g("Div", sums, np.maximum(sizes, 1.0))
         sums = g("Mul", g.where(sizes > 0, means, loss_at_zero), sizes.mean())
@@ -118,7 +118,7 @@ def _calibrated(g: Graph, model: CalibratedCodeClassifier) -> Tensor:
     softplus = mean(g.softplus(g("Mul", z, -STEEPNESS)))
     summaries = [
         g("Tanh", _over_entries(g, "Min", z, code)),
-        g("Neg", g("Sqrt", mean(_LOSSES["perceptron"](g, z)))),
+        g("Neg", g("Sqrt", mean(_LOSS_NODES["perceptron"](g, z)))),
         g("Neg", g("Log", g("Add", softplus, SOFTPLUS_FLOOR))),
     ]
     return weighed(g, stack, summaries)

@@ -5,6 +5,8 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
+from imblearn.pipeline import Pipeline
+from imblearn.under_sampling import RandomUnderSampler
 from matplotlib.figure import Figure
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
@@ -122,11 +124,14 @@ def test_answering_a_row_with_the_reject_label_is_an_error(cv):
     assert np.mean(answers[is_answered] != y_new[is_answered]) < 0.03
 
 
+@pytest.mark.parametrize("step", [StandardScaler(), RandomUnderSampler(random_state=0)])
 @pytest.mark.parametrize("model", [subclasses(), blend("subclasses")])
-def test_a_rule_predicts_once_and_answers_as_the_two_public_methods_say(model, blobs):
+def test_a_rule_predicts_once_and_answers_as_the_two_public_methods_say(
+    model, step, blobs
+):
     X, y = blobs
     rule = AbstainingClassifier(
-        make_pipeline(StandardScaler(), model), max_error=0.3, novelty=0.2, cv=2
+        Pipeline([("step", step), ("model", model)]), max_error=0.3, novelty=0.2, cv=2
     ).fit(X, y)
     new = 1.2 * X
     is_sure = rule.estimator_.predict_proba(new).max(axis=1) >= rule.threshold_

@@ -5,6 +5,8 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
+from imblearn.pipeline import Pipeline
+from imblearn.under_sampling import RandomUnderSampler
 from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.compose import make_column_transformer
@@ -197,3 +199,13 @@ def test_the_display_shows_the_values_of_an_array_and_its_gaps():
     model = BlendedClassifier(["forest"], cv=2, random_state=0).fit(numbers, _classes)
     display = ExplanationDisplay.from_estimator(model, [[np.nan, 5.0]])
     assert sorted(display.reasons) == ["x0 = (gap)", "x1 = 5"]
+
+
+def test_a_sampler_in_front_changes_neither_the_reasons_nor_their_names():
+    numbers = pd.DataFrame(np.eye(3)[_classes], columns=["a", "b", "c"])
+    steps = [("scale", StandardScaler()), ("sample", RandomUnderSampler())]
+    model = Pipeline([*steps, ("model", LossDecodedClassifier(LinearSVC()))])
+    why = explain_features(model.fit(numbers, Y), numbers[:2])
+    expected = explain_features(model[-1], model[0].transform(numbers[:2]))
+    assert_allclose(why.contributions, expected.contributions)
+    assert why.feature_names.tolist() == ["a", "b", "c"]

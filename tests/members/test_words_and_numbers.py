@@ -9,13 +9,12 @@ from numpy.testing import assert_allclose
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer, TfidfVectorizer
 from sklearn.frozen import FrozenEstimator
-from sklearn.model_selection import GridSearchCV, KFold, ShuffleSplit
+from sklearn.model_selection import GridSearchCV, ShuffleSplit
 from sklearn.naive_bayes import GaussianNB
 from sklearn.svm import LinearSVC
 
 from sklearn_ecoc import BlendedClassifier, TableEncoder
 from sklearn_ecoc._members.linear import LinearMember
-from sklearn_ecoc._tables.kinds import number
 from sklearn_ecoc._tables.terms import Terms
 
 blend = partial(BlendedClassifier, random_state=0)
@@ -209,15 +208,3 @@ def test_long_texts_keep_no_term_of_a_single_text():
         return set(TableEncoder().fit(texts).get_feature_names_out())
 
     assert {"x0_word_loan", "x0_chars_car"} <= words(16) - words(17)
-
-
-def test_the_levels_of_a_number_do_not_disturb_the_distances(monkeypatch):
-    rng = np.random.default_rng(0)
-    shops = rng.integers(18, size=600)
-    y = rng.integers(3, size=18)[shops]
-    X = pd.DataFrame({"shop": shops, "size": rng.normal(y)})
-    model = BlendedClassifier(["subclasses"], cv=KFold(2), random_state=0)
-    with_levels = model.fit(X, y).predict_proba(X)
-    assert "levels too" in model._repr_html_()
-    monkeypatch.setattr(number, "act_as_codes", lambda *_: False)
-    assert_allclose(with_levels, model.fit(X, y).predict_proba(X), atol=1e-6)

@@ -15,6 +15,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.model_selection import cross_val_score, train_test_split
 
 from sklearn_ecoc import AbstainingClassifier, BlendedClassifier
+from sklearn_ecoc._tables.clues import act_as_codes
 from sklearn_ecoc._tables.lost_features import LostFeatureWarning
 from sklearn_ecoc._tables.reader import TableReader
 
@@ -221,6 +222,16 @@ def test_whole_numbers_that_act_as_codes_are_levels_too():
     y = rng.integers(3, size=100)[places]
     assert accuracy(postcodes[places], y, blend("linear")) > 0.9
     assert not learn(postcodes[places], postcodes[places] // 30_000)[1].codes.size
+
+
+def test_a_coarse_measurement_gets_no_levels_for_its_small_steps():
+    rng = np.random.default_rng(0)
+    steps = rng.integers(200, size=50_000)
+    # Most rows follow the size. The others have a class of their own step.
+    is_own = rng.random(len(steps)) < 0.35
+    y = np.where(is_own, rng.integers(4, size=200)[steps], steps // 50)
+    assert not act_as_codes(1.0 * steps, y)
+    assert act_as_codes(1.0 * rng.permutation(200)[steps], y)
 
 
 MOMENT = datetime(2024, 9, 12, 4, 29)

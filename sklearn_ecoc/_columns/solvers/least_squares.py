@@ -7,7 +7,7 @@ from scipy import sparse
 from sklearn.linear_model import LinearRegression, Ridge, RidgeClassifier
 
 from ..._runtime.chunks import chunks, sample_of
-from ..._runtime.types import BoolArray, Estimator, FloatArray, IntArray, Rows
+from ..._runtime.types import BoolArray, Checked, Estimator, FloatArray, IntArray
 from ..problems import BinaryProblems
 from ..stores.linear import LinearRegressionStore, LinearStore
 from .base import Solver
@@ -92,7 +92,7 @@ def direct_ridge_obstacle(estimator: Estimator) -> str | None:
 
 
 def _class_statistics(
-    problems: BinaryProblems, X: Rows, weights: FloatArray, origin: FloatArray
+    problems: BinaryProblems, X: Checked, weights: FloatArray, origin: FloatArray
 ) -> _ClassStatistics:
     k, d = len(problems.group_sizes), X.shape[1]
     totals, means, scatters = np.zeros(k), np.zeros((k, d)), np.zeros((k, d, d))

@@ -87,7 +87,7 @@ class ColumnStore(ABC):
         would leave no say to the rows near the boundary.
         """
         margins, limit = self.margins(X), BOUND.limit
-        if self.bound:
+        if self.bound is not None:
             return margins
         excess = np.log1p(np.maximum(np.abs(margins) - limit, 0))
         return np.clip(margins, -limit, limit) + np.copysign(excess, margins)

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ..._runtime.chunks import chunks
-from ..._runtime.types import FloatArray, IntArray, Rows
+from ..._runtime.types import Checked, FloatArray, IntArray
 from .base import ColumnStore
 from .linear import LinearStore
 
@@ -44,7 +44,7 @@ class CoarseLinearStore(LinearStore):
     def _coef(self, columns: Any) -> FloatArray:
         return self.steps.T[columns] * self.units[columns, None] * self.feature_units
 
-    def margins_at(self, X: Rows, rows: IntArray, columns: IntArray) -> FloatArray:
+    def margins_at(self, X: Checked, rows: IntArray, columns: IntArray) -> FloatArray:
         X, steps, products = X * self.feature_units, self.steps.T, np.empty(len(rows))
         # Each run of one row takes a single product.
         starts = np.flatnonzero(np.diff(rows, prepend=-1)).tolist()

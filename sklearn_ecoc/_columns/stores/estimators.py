@@ -105,7 +105,7 @@ class EstimatorStore(ColumnStore):
         return super().bits(X, margins)
 
     def log_odds(self, X: Rows) -> FloatArray:
-        from_logs = not self.bound
+        from_logs = self.bound is None
         odds = self._ask_each(lambda e, X: read_log_odds(e, X, from_logs=from_logs), X)
         return (self.bound or BOUND)(odds)
 

@@ -11,7 +11,7 @@ from sklearn.svm import SVC, NuSVC
 from sklearn.utils.extmath import row_norms, safe_sparse_dot
 
 from ..._runtime.sklearn_private import fitted_gamma
-from ..._runtime.types import Estimator, FloatArray, IntArray, Rows
+from ..._runtime.types import Checked, Estimator, FloatArray, IntArray
 from ..margin import off_threshold
 from .base import ColumnStore, flat
 from .estimators import EstimatorStore
@@ -92,7 +92,7 @@ class KernelStore(ColumnStore):
     def scratch_size(self) -> int:
         return self.vectors.shape[0]
 
-    def _margins(self, X: Rows) -> FloatArray:
+    def _margins(self, X: Checked) -> FloatArray:
         svm = self.stripped.template
         X = X.astype(np.float64, copy=False)
         if svm.kernel == "rbf":
@@ -120,7 +120,7 @@ class KernelStore(ColumnStore):
         gamma = max(group[0] for group in self.groups)
         return bool(gamma * self.squared_norms.max(initial=0) <= _MAX_EXPONENT)
 
-    def _rbf_exponents(self, X: Rows) -> FloatArray:
+    def _rbf_exponents(self, X: Checked) -> FloatArray:
         """-|v - x|^2 in base 2, whose powers are a little cheaper than e's."""
         shift = 0.0
         if self.centre is not None:

@@ -13,7 +13,7 @@ from sklearn.svm import LinearSVC, LinearSVR
 
 from ..._inputs.frames.rows import protected
 from ..._runtime.chunks import chunks
-from ..._runtime.types import Estimator, FloatArray, IntArray, Rows
+from ..._runtime.types import Checked, Estimator, FloatArray, IntArray
 from ..margin import off_threshold
 from .base import ColumnStore, flat
 from .stripped import StrippedEstimators
@@ -106,12 +106,12 @@ class LinearStore(ColumnStore):
     def _coef(self, columns: Any) -> FloatArray:
         return self.weights.T[columns]
 
-    def margins(self, X: Rows, columns: IntArray | None = None) -> FloatArray:
+    def margins(self, X: Checked, columns: IntArray | None = None) -> FloatArray:
         if columns is None or sparse.issparse(X):
             return super().margins(X, columns)
         return self._to_margins(X @ self._coef(columns).T, self.intercepts[columns])
 
-    def margins_at(self, X: Rows, rows: IntArray, columns: IntArray) -> FloatArray:
+    def margins_at(self, X: Checked, rows: IntArray, columns: IntArray) -> FloatArray:
         if sparse.issparse(X):
             return super().margins_at(X, rows, columns)
         products = np.empty(len(rows))
@@ -138,7 +138,7 @@ class LinearStore(ColumnStore):
             return protected(self.intercepts[:, None])
         return super().stacked(attribute)
 
-    def _margins(self, X: Rows) -> FloatArray:
+    def _margins(self, X: Checked) -> FloatArray:
         if sparse.issparse(X):
             product = sparse_product(X, self.weights)
         else:
@@ -155,7 +155,7 @@ class LinearStore(ColumnStore):
         return off_threshold(margins, -1)
 
 
-def sparse_product(X: Rows, weights: FloatArray) -> Any:
+def sparse_product(X: Checked, weights: FloatArray) -> Any:
     if np.can_cast(X.dtype, weights.dtype) and weights.flags.c_contiguous:
         return X @ weights
     # SciPy would copy all coefficients at once, into X's type and its own order.

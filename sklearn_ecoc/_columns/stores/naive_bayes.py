@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..._runtime.types import Estimator, FloatArray, IntArray, Rows
+from ..._runtime.types import Checked, Estimator, FloatArray, IntArray
 from ..log_odds import made_finite
 from ..margin import off_threshold
 from .base import PooledStore
@@ -45,7 +45,7 @@ class GaussianStore(PooledStore):
     def scratch_size(self) -> int:
         return self.means.shape[1]
 
-    def _margins(self, X: Rows) -> FloatArray:
+    def _margins(self, X: Checked) -> FloatArray:
         n_columns = len(self.epsilons)
         flat_sides = self.sides.ravel()
         uses = np.split(np.argsort(flat_sides), np.cumsum(np.bincount(flat_sides))[:-1])
@@ -98,7 +98,7 @@ class MultinomialStore(PooledStore):
     def scratch_size(self) -> int:
         return len(self.totals)
 
-    def _margins(self, X: Rows) -> FloatArray:
+    def _margins(self, X: Checked) -> FloatArray:
         log_joint = np.ascontiguousarray((X @ self.log_probs + self._log_totals()).T)
         negative, positive = self.sides
         log_odds = log_joint[positive] - log_joint[negative]

@@ -8,7 +8,7 @@ from sklearn.base import clone
 from sklearn.neighbors import NearestNeighbors
 
 from ..._runtime.sklearn_private import fitted_search
-from ..._runtime.types import Estimator, FloatArray, IntArray, Rows
+from ..._runtime.types import Checked, Estimator, FloatArray, IntArray
 from ...codes._code import Code
 from ..log_odds import log_ratio, made_finite
 from ..margin import off_threshold
@@ -20,7 +20,7 @@ class NeighborsStore(PooledStore):
 
     min_rows = 2048
 
-    def __init__(self, first: Estimator, code: Code, X: Rows, y: IntArray) -> None:
+    def __init__(self, first: Estimator, code: Code, X: Checked, y: IntArray) -> None:
         self.side_classes, self.sides = code.distinct_sides()
         self.X, self.y = X, y
         self.unfitted = clone(first)
@@ -58,7 +58,7 @@ class NeighborsStore(PooledStore):
         n_lists = len(self.searchers) + len(self.side_classes)
         return 2 * self.unfitted.n_neighbors * n_lists
 
-    def _margins(self, X: Rows) -> FloatArray:
+    def _margins(self, X: Checked) -> FloatArray:
         nearest = self._nearest_by_side(X)
         negative, positive = self.sides
         votes = np.zeros((2, len(positive), X.shape[0]))
@@ -79,7 +79,7 @@ class NeighborsStore(PooledStore):
         log_odds = made_finite(log_ratio(votes[1], votes[0]), self.bound)
         return off_threshold(log_odds.T, -1)
 
-    def _nearest_by_side(self, X: Rows) -> NDArray[np.complex128]:
+    def _nearest_by_side(self, X: Checked) -> NDArray[np.complex128]:
         """Each side's K nearest rows, sorted, as K x sides x samples.
 
         A neighbour is its distance plus i times its row number. NumPy orders complex

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from ..._runtime.chunks import chunks
-from ..._runtime.types import Estimator, FloatArray, IntArray, Matrix, Rows
+from ..._runtime.types import Checked, Estimator, FloatArray, IntArray, Matrix
 from .base import ColumnStore, flat
 from .linear import LinearStore, sparse_product
 
@@ -88,17 +88,17 @@ class SparseLinearStore(LinearStore):
     def _join_weights(self, first: Any, second: Any) -> None:
         self._holding(sparse.vstack([first.coefficients(), second.coefficients()]))
 
-    def margins(self, X: Rows, columns: IntArray | None = None) -> FloatArray:
+    def margins(self, X: Checked, columns: IntArray | None = None) -> FloatArray:
         return ColumnStore.margins(self, X, columns)
 
-    def margins_at(self, X: Rows, rows: IntArray, columns: IntArray) -> FloatArray:
+    def margins_at(self, X: Checked, rows: IntArray, columns: IntArray) -> FloatArray:
         margins = np.empty(len(rows))
         for part in chunks(X.shape[0], len(self), at_least=self.min_rows):
             own = np.flatnonzero((part.start <= rows) & (rows < part.stop))
             margins[own] = self.margins(X[part])[rows[own] - part.start, columns[own]]
         return margins
 
-    def _margins(self, X: Rows) -> FloatArray:
+    def _margins(self, X: Checked) -> FloatArray:
         X = X if sparse.issparse(X) else sparse.csr_array(X)
         shape = (X.shape[0], len(self.weights))
         common = sparse.csr_array((X.data, self.slots[X.indices], X.indptr), shape)

@@ -274,7 +274,7 @@ def _as_numbers_or_times(objects: list[Value]) -> NDArray[Any] | None:
     return as_numbers(objects) if all_are(Real, Decimal) else None
 
 
-def _lone_column(table: Rows) -> Series:
+def _lone_column(table: Rows | Labels) -> Series:
     """The column of a frame that has just one; anything else as it is."""
     is_lone = len(getattr(table, "shape", ())) == 2 and len(column_names(table)) == 1
     return table[column_names(table)[0]] if is_lone else table

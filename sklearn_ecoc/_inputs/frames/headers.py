@@ -18,7 +18,7 @@ def is_frame(X: Rows) -> bool:
     return is_into_dataframe(X)
 
 
-def column_names(table: Rows) -> list[Name]:
+def column_names(table: Any) -> list[Name]:
     """The header of a frame; anything else has none."""
     if not is_frame(table):
         return []
@@ -26,7 +26,7 @@ def column_names(table: Rows) -> list[Name]:
     return list(table.column_names if is_pyarrow_table(table) else table.columns)
 
 
-def row_names(table: Rows) -> list[Value] | None:
+def row_names(table: Any) -> list[Value] | None:
     """The index of a pandas frame; anything else has none."""
     return list(table.index) if is_pandas_like_dataframe(table) else None
 

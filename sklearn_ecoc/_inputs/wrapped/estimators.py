@@ -1,7 +1,7 @@
 """Look into the user's estimator, which need not inherit from scikit-learn's."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import filterfalse, takewhile
 from typing import Any
 
 import numpy as np
@@ -96,14 +96,23 @@ def final_step(model: Estimator) -> Estimator:
 
 def final_step_and_input(model: Estimator, X: Rows) -> tuple[Estimator, Rows]:
     """The estimator that makes a fitted model's predictions, and X as it sees it."""
-    transformers, final = unwrap(model)
+    steps, final = unwrap(model)
+    return final, transformed(steps, X)
+
+
+def transformed(steps: list[Estimator], X: Rows) -> Rows:
+    """X after a pipeline's steps, as it predicts. A sampler acts only in a fit."""
     X = protected(X)
-    for transformer in transformers:
-        X = transformer.transform(X)
-    return final, X
+    for step in filterfalse(is_sampler, steps):
+        X = step.transform(X)
+    return X
 
 
-def table_reader_in(estimator: Estimator) -> Estimator:
+def is_sampler(step: Estimator) -> bool:
+    return hasattr(step, "fit_resample")
+
+
+def table_reader_in(estimator: Estimator) -> Estimator | None:
     """The layer, or a pipeline's first step, that reads raw tables; or else None."""
     for layer in layers(estimator):
         while isinstance(layer, Pipeline):

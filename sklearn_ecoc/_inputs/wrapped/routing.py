@@ -16,7 +16,7 @@ from sklearn.utils.metadata_routing import (
 )
 
 from ..._runtime.types import Estimator, FloatArray
-from .estimators import is_ours, layers
+from .estimators import is_ours, is_sampler, layers
 
 
 class Routed(NamedTuple):
@@ -182,7 +182,7 @@ def _reachable_layers(estimator: Estimator) -> Iterator[tuple[str, Any]]:
 def _resamples(estimator: Estimator) -> bool:
     """Whether it is a pipeline whose last step gets other rows than were passed."""
     steps = estimator.steps[:-1] if isinstance(estimator, Pipeline) else []
-    return any(hasattr(step, "fit_resample") for _, step in steps)
+    return any(is_sampler(step) for _, step in steps)
 
 
 def _parameters(estimator: Estimator, method: str) -> Any:

@@ -35,7 +35,7 @@ class SubclassMember(NamedMember):
 
     name = "subclasses"
 
-    estimator: Estimator = None
+    estimator: Estimator | None = None
     n_subclasses: Sequence[int] = (1, 4, 16)
     min_subclass_size: int = 5
     n_rivals: int = 8

@@ -101,10 +101,6 @@ class Number(Quantity):
         return parsed
 
     @property
-    def levels_of_number(self) -> Levels | None:
-        return None if self.are_levels_spelled else self.levels
-
-    @property
     def is_plain(self) -> bool:
         """Whether all its views follow from the number alone."""
         return not (self.are_levels_spelled or self._has_rests())

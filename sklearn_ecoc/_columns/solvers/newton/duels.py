@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 
-from ...._runtime.types import FloatArray, IntArray, Matrix, Rows
+from ...._runtime.types import Checked, FloatArray, IntArray, Matrix
 from ...problems import BinaryProblems
 
 LABELS = np.array([1, -1], dtype=np.int8)
@@ -22,7 +22,7 @@ _LARGE_BLOCK = 4000
 class Duels:
     """Some duels, as pairs of a positive and a negative class (or sub-class)."""
 
-    def __init__(self, problems: BinaryProblems, X: Rows, pairs: IntArray) -> None:
+    def __init__(self, problems: BinaryProblems, X: Checked, pairs: IntArray) -> None:
         self._source, self.n_columns = (problems, X, pairs), len(pairs)
         groups, sides = np.unique(pairs, return_inverse=True)
         self.sides, self.sizes = (
@@ -129,7 +129,7 @@ class SparseDuels(Duels):
     ``X`` has a column for each slot, so that one sparse product serves all classes.
     """
 
-    def __init__(self, problems: BinaryProblems, X: Rows, pairs: IntArray) -> None:
+    def __init__(self, problems: BinaryProblems, X: Checked, pairs: IntArray) -> None:
         super().__init__(problems, X, pairs)
         X, self.n_features, k = self.X, X.shape[1], len(self.sizes)
         classes = np.repeat(np.repeat(np.arange(k), self.sizes), np.diff(X.indptr))
