@@ -12,11 +12,11 @@ demo: $(VENV)/.package
 	$(RUN) benchmarks/demo.py
 
 test: $(VENV)/.with-test
-	$(PYTEST) -m 'not sweep'
+	$(PYTEST) -m 'not slow'
 
-# Also the sweeps over other libraries' estimators.
+# Also the sweeps over other libraries' estimators, Dask, and the limits on memory.
 test-all: test
-	$(PYTEST) -m sweep
+	$(PYTEST) -m slow
 
 lint: $(VENV)/.with-lint
 	$(RUN) -m ruff check .

@@ -31,6 +31,14 @@ settings.load_profile("seeded")
 os.environ.setdefault("MPLBACKEND", "agg")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    # These start processes of their own, which takes seconds.
+    for item in items:
+        if {"dask_client", "under_memory_cap"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker(pytest.mark.slow)
+
+
 def pytest_collection_finish():
     # Otherwise each full garbage collection walks through every imported library.
     gc.freeze()

@@ -127,6 +127,8 @@ def cases():
                 marks = (
                     [pytest.mark.xfail(reason=reason, strict=True)] if reason else []
                 )
+                if names is not None:  # The same wrapper around further estimators.
+                    marks.append(pytest.mark.slow)
                 label = "".join(f"{model}-{name}".split())
                 yield pytest.param(model, check, marks=marks, id=label)
 

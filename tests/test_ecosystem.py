@@ -65,7 +65,7 @@ def build(name, cls):
     return cls(**params)
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning", "ignore::FutureWarning")
 @pytest.mark.parametrize(
     ("name", "cls"),
@@ -106,6 +106,7 @@ def test_every_estimator_can_be_a_column(name, cls, iris):
     ],
     ids=["xgboost", "lightgbm"],
 )
+@pytest.mark.slow
 def test_boosters_with_string_labels_and_a_categorical_column(
     any_wrapper, booster, iris
 ):
@@ -119,7 +120,7 @@ def test_boosters_with_string_labels_and_a_categorical_column(
     assert model.fit(X, iris[1]).score(X, iris[1]) == 1
 
 
-@pytest.mark.sweep
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize(
     "container",

@@ -159,6 +159,7 @@ def test_margins_match_the_plain_path(seed, estimator):
 
 
 @pytest.mark.parametrize("cls", LINEAR_MODELS)
+@pytest.mark.slow
 def test_every_linear_model_matches_the_plain_path(cls):
     X, y, X_test = data(k=3)
     estimator = cls(cv=2) if hasattr(cls(), "cv") else cls()

@@ -105,6 +105,7 @@ def test_classifiers(model, case):
     ],
     ids=repr,
 )
+@pytest.mark.slow
 def test_other_columns(decoder, column):
     X, y = blobs(3)
     check(decoder(column, random_state=0).fit(X, y), X)

@@ -100,6 +100,7 @@ def agree(outputs, model, X):
     ],
     ids=["calibration", "stack"],
 )
+@pytest.mark.slow
 def test_ensembles_on_our_decision_function(around, kind, params, k):
     X, y = blobs(k)
     model = around(kind(LogisticRegression(), **params)).fit(X, NAMES[y])
@@ -226,6 +227,7 @@ def test_a_classifier_without_a_converter_in_a_vote():
     ],
     ids=lambda booster: type(booster).__name__,
 )
+@pytest.mark.slow
 def test_boosters(booster):
     X, y = blobs()
     X, y = X[y + np.arange(120) % 2 > 0], y[y + np.arange(120) % 2 > 0]
@@ -249,6 +251,7 @@ def test_boosters(booster):
         (XGBClassifier(**XG, booster="dart"), "dart"),
     ],
 )
+@pytest.mark.slow
 def test_other_boosters_are_refused(booster, setting):
     X, y = blobs()
     with pytest.raises(NotImplementedError, match=setting):

@@ -38,7 +38,7 @@ from sklearn_ecoc.onnx._known_good import _FIT_ONLY, KNOWN_GOOD
 skl2onnx = pytest.importorskip("skl2onnx")
 onnxruntime = pytest.importorskip("onnxruntime")
 register_converters()
-pytestmark = [pytest.mark.sweep, pytest.mark.filterwarnings("ignore")]
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore")]
 
 SMALL = {
     **{"n_estimators": 2, "max_iter": 5, "cv": 2, "random_state": 0, "Cs": 2, "k": 2},

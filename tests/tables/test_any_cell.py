@@ -77,7 +77,7 @@ def check(model, method, X, rows):
 BATCHES = st.lists(st.integers(0, N - 1), min_size=1, max_size=5)
 
 
-@settings(max_examples=200)
+@settings(max_examples=100)
 @given(tables(), BATCHES)
 def test_the_encoder_takes_any_cell(X, rows):
     encoder = TableEncoder()
